@@ -1,0 +1,1 @@
+"""EEG in; Firing Power, alarms and scores out."""

@@ -1,0 +1,49 @@
+"""The features of one channel's windows."""
+
+from functools import cache
+
+import numpy as np
+import scipy.fft
+from numpy.typing import NDArray
+
+from pipeline.features import kernels
+from pipeline.features.catalogue import BANDS, catalogue
+from pipeline.features.kernels import F32, F64
+
+EDGE_BAND = (0.0, 40.0)
+_SAMPLES_AT_ONCE = 2**17  # Small enough for a batch and its spectra to stay in the CPU's cache.
+
+
+@cache
+def _periodogram_plan(samples: int, rate: float) -> tuple[F32, F32, F32, NDArray[np.int64]]:
+    taper = 0.5 - 0.5 * np.cos(2 * np.pi * np.arange(samples) / samples)
+    hz = np.round(np.fft.rfftfreq(samples, 1 / rate), 9)
+    scale = np.full(len(hz), 2 / (samples * np.sum(taper**2)))
+    scale[[0, -1] if samples % 2 == 0 else 0] /= 2  # 0 Hz and the Nyquist frequency have no mirror image.
+    edges = np.searchsorted(hz, [*BANDS.values(), EDGE_BAND]).astype(np.int64)
+    return taper.astype(np.float32), scale.astype(np.float32), hz.astype(np.float32), edges
+
+
+def window_features(windows: F64, rate: float, wavelet_levels: int = 5, *, raw: F64 | None = None) -> F32:
+    """One row for each row of `windows` (in µV), and one column for each feature of the catalogue.
+
+    Flatness is judged on `raw`, the same windows before filtering, because filters ring on after
+    an electrode goes dead. Features of bands above the Nyquist frequency are missing.
+    """
+    windows = np.ascontiguousarray(windows, dtype=np.float64)
+    count, samples = windows.shape
+    features = catalogue(wavelet_levels)
+    taper, scale, hz, edges = _periodogram_plan(samples, rate)
+    out = np.empty((count, len(features)), dtype=np.float32)
+    batch = max(8, _SAMPLES_AT_ONCE // samples // 8 * 8)
+    # The FFT rounds a row differently in a full SIMD group than in a leftover one, so every batch
+    # has the same shape, and a window's features do not depend on how many came with it.
+    tapered = np.zeros((batch, samples), dtype=np.float32)
+    for first in range(0, count, batch):
+        rows = slice(first, first + batch)
+        kernels.waveform_features(windows[rows], float(rate), taper, tapered, out[rows])
+        spectra = scipy.fft.rfft(tapered)[: len(out[rows])]
+        kernels.spectral_features(spectra.view(np.float32), scale, hz, edges, out[rows])
+    kernels.blank_undefined(windows if raw is None else np.ascontiguousarray(raw, dtype=np.float64), out)
+    out[:, [not feature.available_at(rate) for feature in features]] = np.nan
+    return out

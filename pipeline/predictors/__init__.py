@@ -1,0 +1,1 @@
+"""Models that turn the features of a window into a score."""

@@ -1,0 +1,1 @@
+"""Readers of EEG files and patient folders, and the simulator."""

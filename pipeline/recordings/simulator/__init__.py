@@ -1,0 +1,1 @@
+"""Seeded multi-day scalp EEG with a known truth about what precedes its seizures."""

@@ -1,0 +1,55 @@
+"""Everything that decides a simulated patient. The same recipe gives the same samples."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pipeline.errors import InputError
+from pipeline.settings import check_range
+
+TEN_TWENTY = (
+    *("Fp1", "Fp2", "F7", "F3", "Fz", "F4", "F8", "T7", "C3", "Cz"),
+    *("C4", "T8", "P7", "P3", "Pz", "P4", "P8", "O1", "O2"),
+)
+
+
+class Truth(StrEnum):
+    BROADBAND = "broadband"
+    """Power rises at every frequency on the planted channels before each seizure."""
+    MUSCLE = "muscle"
+    """Muscle bursts crowd the planted channels before each seizure. The brain does not change."""
+    WAKING = "waking"
+    """Seizures follow waking up, and nothing else announces them."""
+    NOTHING = "nothing"
+    """Seizures come at random."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    truth: Truth = Truth.BROADBAND
+    seed: int = 0
+    channels: tuple[str, ...] = TEN_TWENTY
+    planted: tuple[str, ...] = ("F7", "T7")
+    """Where seizures start, and where any preictal change is."""
+    seizures: int = 6
+    hours_apart: float = 8
+    """The least time between onsets, and before the first."""
+    preictal_minutes: float = 50
+    """How long before an onset the change begins."""
+    effect: float = 2.0
+    """How many times the amplitude of the broadband change, or half that many times the muscle's."""
+    rate: int = 256
+    start: str = "2001-01-01T09:00:00"
+
+    def __post_init__(self) -> None:
+        if unknown := [name for name in self.channels if name not in TEN_TWENTY]:
+            raise InputError(f"{', '.join(unknown)} cannot be simulated. Choose from {', '.join(TEN_TWENTY)}.")
+        if len(set(self.channels)) < len(self.channels):
+            raise InputError("A channel is named twice. Name each once.")
+        if not self.planted or not set(self.planted) <= set(self.channels):
+            raise InputError(f"The planted channels must be among the simulated: {', '.join(self.channels)}.")
+        check_range("The seed", self.seed, 0, 2**63)
+        check_range("The number of seizures", self.seizures, 1, 100)
+        check_range("The hours between seizures", self.hours_apart, 1, 48)
+        check_range("The preictal change in minutes", self.preictal_minutes, 1, self.hours_apart * 60)
+        check_range("The effect", self.effect, 1, 10)
+        check_range("The sampling rate in Hz", self.rate, 64, 2048)

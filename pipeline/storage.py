@@ -1,0 +1,60 @@
+"""Writing files so that a reader sees all of a result or none of it."""
+
+import hashlib
+import json
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pipeline.errors import InputError
+
+FORMAT_VERSION = 1
+
+
+@contextmanager
+def atomic(target: Path) -> Iterator[Path]:
+    """Give a temporary path for a file or folder, and rename it to `target` if all goes well."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        yield draft
+        draft.replace(target)
+    finally:
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def new_folder(target: Path) -> Iterator[Path]:
+    if target.exists() and (target.is_file() or any(target.iterdir())):
+        raise InputError(f"{target} already exists. Choose a new folder.")
+    with atomic(target) as draft:
+        draft.mkdir()
+        yield draft
+        if target.exists():
+            target.rmdir()
+
+
+def write_record(path: Path, record: dict[str, Any]) -> None:
+    path.write_text(json.dumps({"format": FORMAT_VERSION, **record}, allow_nan=False), encoding="utf-8")
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    record: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
+    if record.pop("format") > FORMAT_VERSION:
+        raise InputError(f"{path} was written by a newer Ictalens. Upgrade to open it.")
+    return record
+
+
+def file_checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def checksum(*parts: Any) -> str:
+    """SHA-256 of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
