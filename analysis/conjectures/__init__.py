@@ -1,0 +1,1 @@
+"""Ways to test a conjecture about a run, one module each."""

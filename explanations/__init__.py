@@ -1,0 +1,1 @@
+"""A run in; plain data and figures out. One module a kind."""

@@ -1,0 +1,28 @@
+"""One colour for each meaning, from the colour-blind-safe sets of Okabe and Ito and of Paul Tol."""
+
+INK = "#1b1f24"
+MUTED = "#5b6470"
+GRID = "#e4e7eb"
+
+PREICTAL = "#0072b2"
+PREICTAL_PERIOD = "#a9d8f3"
+INTERICTAL = "#8a929c"
+SEIZURE = "#aa3377"
+TRUE_ALARM = "#009e73"
+FALSE_ALARM = "#d55e00"
+LATE_ALARM = "#e69f00"
+ASLEEP = "#2b3a67"
+AWAKE = "#f0e442"
+GAP = "#dfe2e6"
+RECORDED = "#5b6470"
+
+FEATURE_VALUE_MAP = "viridis"
+FAMILIES = {
+    "delta": "#332288",
+    "theta": "#44aa99",
+    "alpha": "#117733",
+    "beta": "#999933",
+    "gamma": "#cc6677",
+    "total": "#882255",
+    "variance": "#a0724a",
+}
