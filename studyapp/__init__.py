@@ -1,0 +1,1 @@
+"""The web app and the commands. Only this package imports Django."""

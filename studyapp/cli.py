@@ -1,0 +1,68 @@
+"""The `ictalens` command: Django's management commands, with the home folder set up on first use."""
+
+import io
+import os
+import sys
+from importlib import metadata
+
+import django
+from django.conf import settings
+from django.core import management
+
+_ACCOUNT_COMMANDS = {
+    "createsuperuser": "Add an administrator.",
+    "changepassword": "Set an account's password.",
+}
+_NEEDS_DATABASE = {*_ACCOUNT_COMMANDS, "shell", "dbshell", "dumpdata", "runserver", "db_worker"}
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "studyapp.settings"
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    arguments = sys.argv[1:]
+    if arguments == ["--version"]:
+        print(metadata.version("ictalens"))
+        return
+    django.setup()
+    if arguments in ([], ["-h"], ["--help"], ["help"]):
+        print(_overview())
+        return
+    try:
+        if not {"-h", "--help"} & set(arguments):
+            _prepare_for(arguments[0])
+        management.execute_from_command_line(["ictalens", *arguments])
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _own_commands() -> dict[str, management.BaseCommand]:
+    commands = management.get_commands().items()
+    return {name: management.load_command_class(app, name) for name, app in commands if app.startswith("studyapp.")}
+
+
+def _overview() -> str:
+    helps = {name: command.help for name, command in sorted(_own_commands().items())} | _ACCOUNT_COMMANDS
+    listing = "\n".join(f"  {name:<17}{text}" for name, text in helps.items())
+    return (
+        "usage: ictalens COMMAND [options]\n\n"
+        "Find out whether explanations of EEG seizure-prediction models help anyone.\n"
+        f"Research software, not a medical device.\n\n{listing}\n\n"
+        f"`ictalens COMMAND --help` lists a command's options. Data is kept in {settings.HOME}."
+    )
+
+
+def _prepare_for(name: str) -> None:
+    from django.db import DatabaseError
+
+    from studyapp import home
+    from studyapp.core.database import migrate_if_needed
+
+    try:
+        if name in _NEEDS_DATABASE or getattr(_own_commands().get(name), "needs_database", False):
+            migrate_if_needed()
+        elif name in ("migrate", "makemigrations", "showmigrations"):
+            home.create(settings.HOME)
+    except (OSError, DatabaseError) as error:
+        sys.exit(f"Cannot use the data folder {settings.HOME} ({error}). Check ICTALENS_HOME and DATABASE_URL.")

@@ -1,0 +1,1 @@
+"""Coding answers and grouping codes into themes."""

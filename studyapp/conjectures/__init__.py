@@ -1,0 +1,1 @@
+"""Raising conjectures and testing them."""

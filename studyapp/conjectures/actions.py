@@ -1,0 +1,57 @@
+"""Every write to a conjecture."""
+
+from django.contrib.auth.models import User
+from django_tasks import task
+
+from pipeline.errors import InputError
+from pipeline.progress import Progress, silent
+from studyapp.coding.models import Quotation
+from studyapp.conjectures.models import Conjecture
+from studyapp.core import jobs
+from studyapp.core.access import change
+from studyapp.runs.models import Run
+
+NO_MODEL = "Its run is imported output, so there is no model to retrain. That needs the patient's EEG or features."
+
+
+def raise_conjecture(user: User, quotation: Quotation, claim: str, run: Run) -> Conjecture:
+    with change(user, quotation.study, "raise_conjecture") as entry:
+        conjecture = Conjecture(study=quotation.study, claim=claim, quotation=quotation, run=run, raised_by=user)
+        conjecture.save()
+        return entry.about(conjecture, quotation=quotation.pk, run=run.pk)
+
+
+def start_retrains(user: User, conjecture: Conjecture) -> None:
+    """Queue the single-family retrains as a background job."""
+    study = conjecture.study
+    with change(user, study, "start_retrains") as entry:
+        conjecture = Conjecture.objects.of(study).select_for_update().get(pk=conjecture.pk)
+        if not conjecture.run.has_model:
+            raise InputError(NO_MODEL)
+        if conjecture.retrains.exists() or (conjecture.job and conjecture.job.active):
+            raise InputError("Its retrains are done or under way already.")
+        conjecture.job = jobs.enqueue(
+            retrain_task, "Retraining on single families", conjecture.pk, user.pk, study=study
+        )
+        entry.about(conjecture, job=conjecture.job.pk).save()
+
+
+@task(queue_name="quick")
+def retrain_task(job_id: int, conjecture_id: int, user_id: int) -> None:
+    def work(progress: Progress) -> None:
+        retrain(User.objects.get(pk=user_id), Conjecture.unscoped.get(pk=conjecture_id), progress)
+
+    jobs.perform(job_id, work)
+
+
+def retrain(user: User, conjecture: Conjecture, progress: Progress = silent) -> None:
+    from analysis.conjectures import single_families
+    from studyapp.runs.actions import add_retrain
+
+    parent = conjecture.run
+    if parent.dataset is None:
+        raise InputError(NO_MODEL)
+    results = single_families.retrain(parent.dataset.open(), parent.open(), progress)
+    runs = [add_retrain(parent, family.key, family.label, result) for family, result in results]
+    with change(user, conjecture.study, "record_retrains") as entry:
+        entry.about(conjecture, runs=[run.pk for run in runs]).retrains.set(runs)

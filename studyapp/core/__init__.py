@@ -1,0 +1,1 @@
+"""Studies, access, the change log, jobs and the server."""

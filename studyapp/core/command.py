@@ -1,0 +1,84 @@
+"""What all of our management commands share. They import heavy libraries only when they run."""
+
+import json
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from pipeline.errors import InputError
+from pipeline.progress import Progress
+
+
+class Command(BaseCommand):
+    needs_database = True
+    requires_system_checks: Any = []
+    suppressed_base_arguments = {
+        *(
+            "--version",
+            "--verbosity",
+            "--settings",
+            "--pythonpath",
+            "--traceback",
+            "--no-color",
+            "--force-color",
+        )
+    }
+
+    def create_parser(self, prog_name: str, subcommand: str, **options: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **options)
+        parser.add_argument("--json", action="store_true", help="print one JSON document on standard output")
+        return parser
+
+    def execute(self, *arguments: Any, **options: Any) -> Any:
+        self._json = options.get("json", False)
+        self.stderr.style_func = None
+        try:
+            return super().execute(*arguments, **options)
+        except InputError as error:
+            raise CommandError(_printable(str(error))) from error
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise CommandError(f"{place}{error.strerror or error}. Check the path, its rights and the disk.") from error
+
+    def report(self, document: dict[str, Any], text: str) -> None:
+        """Print the result, as JSON if that was asked for."""
+        if self._json:
+            self.stdout.write(json.dumps(document, indent=2, allow_nan=False))
+        else:
+            for warning in document.get("warnings", ()):
+                self.stderr.write(_printable(f"Note: {warning}"))
+            self.stdout.write(_printable(text))
+        self.stdout.flush()
+
+    @contextmanager
+    def step(self, title: str) -> Iterator[Progress]:
+        """Report progress on standard error, if someone is watching it."""
+
+        def progress(share: float) -> None:
+            if sys.stderr.isatty():
+                self.stderr.write(f"\r{title} {share:4.0%}", ending="")
+
+        try:
+            progress(0)
+            yield progress
+        finally:
+            if sys.stderr.isatty():
+                self.stderr.write("\r" + " " * (len(title) + 5) + "\r", ending="")
+
+
+def add_port(parser: ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, default=8000, help="8000 by default; 0 takes any free port")
+
+
+def _printable(text: str) -> str:
+    """Text from a user's file must not steer the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def as_table(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -1,0 +1,26 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from studyapp.core import accounts, command
+
+
+class Command(command.Command):
+    help = "Start the web app and its background workers."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        command.add_port(parser)
+
+    def handle(self, port: int, **options: Any) -> None:
+        from studyapp.core.server import serve
+
+        first = User.objects.order_by("pk").first() or accounts.ensure_administrator("admin")
+        password = accounts.unchanged_password(first)
+        note = f"\n{accounts.sign_in_note(first)}" if password else ""
+
+        def announce(address: str) -> None:
+            document = {"address": address, "username": first.username, "password": password}
+            self.report(document, f"Ictalens is at {address} (Ctrl+C stops it){note}")
+
+        serve(port, announce)

@@ -1,0 +1,41 @@
+"""The web server and its workers."""
+
+import signal
+import sys
+from collections.abc import Callable
+
+import waitress
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from filelock import FileLock, Timeout
+
+from pipeline.errors import InputError
+from studyapp.core.workers import Supervisor
+
+HOST = "127.0.0.1"
+
+
+def serve(port: int, announce: Callable[[str], None]) -> None:
+    """Serve on loopback until interrupted. `announce` gets the address once it answers."""
+    try:
+        # A second server would take the first one's running jobs for crashed ones.
+        lock = FileLock(settings.HOME / "server.lock").acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"Ictalens is already serving {settings.HOME}. Use that server, or stop it first.") from None
+    with lock:
+        try:
+            server = waitress.create_server(get_wsgi_application(), host=HOST, port=port, threads=8)
+        except (OSError, OverflowError, ValueError) as error:
+            raise InputError(f"Cannot listen on port {port} ({error}). Choose another with --port.") from None
+        supervisors = [Supervisor(queue) for queue in settings.JOB_QUEUES]
+        for supervisor in supervisors:
+            supervisor.start()
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        announce(f"http://{HOST}:{server.effective_port}/")
+        try:
+            server.run()
+        finally:
+            for supervisor in supervisors:
+                supervisor.stopping.set()
+            for supervisor in supervisors:
+                supervisor.join(5)

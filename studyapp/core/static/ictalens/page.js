@@ -1,0 +1,40 @@
+// What every page needs: charts, confirmations, and a visible message when a request fails.
+import { csrfToken } from "./csrf.js";
+
+const problem = document.getElementById("problem");
+
+function complain(message) {
+  problem.textContent = message;
+  problem.hidden = false;
+}
+
+document.addEventListener("htmx:configRequest", (event) => {
+  event.detail.headers["X-CSRFToken"] = csrfToken();
+});
+document.addEventListener("htmx:afterRequest", ({ detail: { successful, xhr } }) => {
+  if (successful) problem.hidden = true;
+  else if (xhr.getResponseHeader("Content-Type")?.startsWith("text/plain")) complain(xhr.responseText);
+  else if (xhr.status) complain("That did not work. Reload the page and try again.");
+});
+document.addEventListener("htmx:sendError", () => complain("The server cannot be reached. Nothing was changed."));
+
+document.addEventListener("click", (event) => {
+  const question = event.target.closest("[data-confirm]")?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+const charts = document.querySelectorAll("[data-chart]");
+if (charts.length) import("./chart.js").then(({ showChart }) => charts.forEach(showChart));
+
+// The counterfactual's time follows the list of moments, and clicks on the time plot.
+const moment = document.getElementById("moment");
+if (moment) {
+  const list = moment.querySelector("select");
+  list.addEventListener("change", () => (moment.at.value = list.value));
+  moment.at.addEventListener("change", () => (list.value = ""));
+  document.addEventListener("timechosen", (event) => {
+    moment.at.value = event.detail;
+    moment.at.dispatchEvent(new Event("change", { bubbles: true }));
+    moment.parentElement.scrollIntoView({ behavior: "smooth", block: "nearest" });
+  });
+}

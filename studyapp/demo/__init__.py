@@ -1,0 +1,1 @@
+"""A study of simulated patients and invented interviews."""

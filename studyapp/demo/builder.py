@@ -1,0 +1,76 @@
+"""Building the demo from its fixture. Whatever exists already is reused."""
+
+import tomllib
+from collections.abc import Callable
+from importlib import resources
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from pipeline.recordings.simulator.recipe import Recipe, Truth
+from pipeline.settings import Settings
+from studyapp.coding import actions as coding
+from studyapp.coding.models import Code, Quotation
+from studyapp.conjectures import actions as conjectures
+from studyapp.conjectures.models import Conjecture
+from studyapp.core.actions import create_study
+from studyapp.core.models import Study
+from studyapp.interviews import actions as interviews
+from studyapp.interviews.guides import StepContent, create_guide
+from studyapp.interviews.models import Guide
+from studyapp.runs.models import Run
+
+Fixture = dict[str, Any]
+
+
+def build(user: User, say: Callable[[str], None]) -> Study:
+    fixture = tomllib.loads(resources.files("fixtures").joinpath("demo_study.toml").read_text(encoding="utf-8"))
+    if study := Study.objects.filter(name=fixture["name"]).first():
+        return study
+    runs = {patient["name"]: _run(patient, fixture["channels"], say) for patient in fixture["patients"]}
+    say("Writing the study and testing its conjecture")
+    with transaction.atomic():
+        study = create_study(user, fixture["name"])
+        steps = [
+            StepContent(s["title"], [s["question"]], s.get("text", ""), runs.get(s.get("patient")), s.get("kind", ""))
+            for s in fixture["steps"]
+        ]
+        guide = create_guide(user, study, fixture["guide"], steps)
+        for interview in fixture["interviews"]:
+            _hold(user, guide, interview)
+        _group_codes(user, study, fixture["themes"])
+        conjectures.retrain(user, _raise(user, study, fixture["conjecture"], runs))
+    return study
+
+
+def _run(patient: Fixture, channels: list[str], say: Callable[[str], None]) -> Run:
+    from pipeline.recordings.simulator.simulation import Simulation
+    from studyapp.runs import actions
+
+    say(f"Simulating and training {patient['name']}")
+    recipe = Recipe(Truth(patient["truth"]), patient["seed"], tuple(channels), effect=patient.get("effect", 2.0))
+    dataset = actions.import_patient(patient["name"], Simulation(recipe).source())
+    return actions.train(dataset, "logistic", Settings())
+
+
+def _hold(user: User, guide: Guide, script: Fixture) -> None:
+    interview = interviews.start_interview(user, guide, script["pseudonym"], script["group"], invented=True)
+    for step, given in zip(guide.steps.all(), script["answers"], strict=True):
+        answer = interviews.save_answer(user, interview, step.questions.get(), given["text"])
+        for code, words in given.get("codes", {}).items():
+            start = answer.text.index(words)
+            coding.apply_code(user, answer, start, start + len(words), words, code)
+    interviews.finish_interview(user, interview)
+
+
+def _group_codes(user: User, study: Study, themes: list[Fixture]) -> None:
+    for entry in themes:
+        theme = coding.create_theme(user, study, entry["name"], entry["description"])
+        for name in entry["codes"]:
+            coding.group_code(user, Code.objects.of(study).get(name=name), theme)
+
+
+def _raise(user: User, study: Study, entry: Fixture, runs: dict[str, Run]) -> Conjecture:
+    quotation = Quotation.objects.of(study).get(text=entry["quotation"])
+    return conjectures.raise_conjecture(user, quotation, entry["claim"], runs[entry["patient"]])

@@ -1,0 +1,1 @@
+"""Importing patients, training models and looking at their runs."""

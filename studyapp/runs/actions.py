@@ -1,0 +1,122 @@
+"""Every write of patients and runs. Files are complete before the rows that point at them exist."""
+
+import shutil
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+from django.db import transaction
+
+import pipeline.run
+from analysis.score import score_run
+from pipeline.errors import InputError
+from pipeline.patient import Source
+from pipeline.progress import Progress, silent
+from pipeline.settings import Settings
+from pipeline.storage import checksum
+from studyapp.core.names import clean_name, find_named
+from studyapp.runs.models import Dataset, Patient, Run, Stored
+
+
+@contextmanager
+def _storing() -> Iterator[Callable[[Stored], Path]]:
+    """Hand out new folders for rows, and remove them all if anything fails."""
+    folders: list[Path] = []
+
+    def folder_for(row: Stored) -> Path:
+        row.key = uuid.uuid4()
+        row.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folders.append(row.folder)
+        return row.folder
+
+    try:
+        yield folder_for
+    except BaseException:
+        for folder in folders:
+            shutil.rmtree(folder, ignore_errors=True)
+        raise
+
+
+def find_patient(name: str) -> Patient | None:
+    return find_named(Patient.objects.all(), clean_name(name, "a patient"))
+
+
+def _patient(name: str, simulated: bool = False) -> Patient:
+    return find_patient(name) or Patient.objects.create(name=clean_name(name, "a patient"), simulated=simulated)
+
+
+def import_patient(name: str, source: Source, *, replace: bool = False, progress: Progress = silent) -> Dataset:
+    """Store a patient. Importing the same data again changes nothing."""
+    simulated = source.origin["simulated"]
+
+    def already_imported() -> Dataset | None:
+        patient = find_patient(name)
+        current = patient.dataset if patient else None
+        if patient and patient.simulated != simulated:
+            raise InputError(f"Patient {patient} exists, and simulated and real data do not mix. Give another --name.")
+        if current and current.checksum != source.checksum and not replace:
+            raise InputError(
+                f"Patient {patient} exists with other data or settings. Give another --name, or --replace to use "
+                "this data from now on; earlier runs keep theirs."
+            )
+        return current if current and current.checksum == source.checksum else None
+
+    if existing := already_imported():
+        return existing
+    dataset = Dataset(checksum=source.checksum, warnings=source.warnings)
+    with _storing() as folder_for:
+        source.store(folder_for(dataset), progress)
+        with transaction.atomic():
+            already_imported()  # Another import may have taken the name meanwhile.
+            dataset.patient = _patient(name, simulated)
+            dataset.save()
+    return dataset
+
+
+def import_outputs(results: Mapping[str, pipeline.run.Run], model: str) -> list[Run]:
+    """Store one run for each patient: all of them, or none."""
+    model = clean_name(model, "a model")
+    with _storing() as folder_for, transaction.atomic():
+        runs = []
+        for name, result in results.items():
+            run = Run(patient=_patient(name), model=model)
+            run.fingerprint = checksum(result.data_checksum, asdict(result.settings))
+            runs.append(_repeated(run) or _save(run, result, folder_for(run)))
+        return runs
+
+
+def train(dataset: Dataset, model: str, settings: Settings, progress: Progress = silent) -> Run:
+    from pipeline import training
+
+    if model not in training.PREDICTORS:
+        raise InputError(f"There is no model called “{model}”. Choose from: {', '.join(training.PREDICTORS)}.")
+    run = Run(patient=dataset.patient, dataset=dataset, model=model)
+    run.fingerprint = checksum(dataset.checksum, asdict(settings), pipeline.run.library_versions())
+    if repeated := _repeated(run):
+        return repeated
+    result = training.train(dataset.open(), settings, predictor=training.PREDICTORS[model], progress=progress)
+    with _storing() as folder_for:
+        return _save(run, result, folder_for(run))
+
+
+def add_retrain(parent: Run, variant: str, label: str, result: pipeline.run.Run) -> Run:
+    run = Run(patient=parent.patient, dataset=parent.dataset, model=parent.model, parent=parent)
+    run.variant, run.variant_label = variant, label
+    run.fingerprint = checksum(parent.fingerprint, variant, result.versions)
+    with _storing() as folder_for:
+        return _repeated(run) or _save(run, result, folder_for(run))
+
+
+def _repeated(run: Run) -> Run | None:
+    """The latest run of its kind, if `run` would only repeat it. The latest is what the cohort shows."""
+    alike = run.patient.runs.filter(model=run.model, parent=run.parent, variant=run.variant).order_by("pk").last()
+    return alike if alike and alike.fingerprint == run.fingerprint else None
+
+
+def _save(run: Run, result: pipeline.run.Run, folder: Path) -> Run:
+    run.score = asdict(score_run(result))
+    result.save(folder)
+    run.save()
+    return run

@@ -1,0 +1,37 @@
+from datetime import datetime
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from studyapp.runs import cohorts
+from studyapp.runs.models import Run
+
+
+def wall_clock(text: str) -> datetime:
+    """A time without a zone. Django's own field would put it in the server's."""
+    time = datetime.fromisoformat(text)
+    if time.tzinfo:
+        raise ValueError(text)
+    return time
+
+
+class MomentField(forms.CharField):
+    """Cleans to ISO 8601 text."""
+
+    widget = forms.DateTimeInput({"type": "datetime-local", "step": 1})
+
+    def to_python(self, value: Any) -> str:
+        try:
+            return wall_clock(value).isoformat() if value else ""
+        except ValueError:
+            raise ValidationError("Give a date and time, such as 2024-01-31 14:05:00.") from None
+
+
+def offer_runs(field: forms.Field, also: Run | None = None) -> None:
+    """Let a model choice field offer the cohort's runs, and one that is already chosen."""
+    assert isinstance(field, forms.ModelChoiceField)
+    runs = cohorts.latest_runs() | Run.objects.filter(pk__in=[also.pk] if also else [])
+    field.queryset = runs
+    blank = [] if field.empty_label is None else [("", field.empty_label)]
+    field.widget.choices = [*blank, *((run.pk, str(run)) for run in cohorts.in_order(runs))]

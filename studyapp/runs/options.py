@@ -1,0 +1,75 @@
+"""Command-line options that several commands share."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any, TypeVar
+
+from pipeline.settings import FeatureSettings, Settings
+
+T = TypeVar("T")
+_DEFAULTS, _FEATURE_DEFAULTS = Settings(), FeatureSettings()
+
+
+def listed(kind: Callable[[str], T]) -> Callable[[str], tuple[T, ...]]:
+    def parse(text: str) -> tuple[T, ...]:
+        try:
+            return tuple(kind(item.strip()) for item in text.split(",") if item.strip())
+        except ValueError:
+            raise ArgumentTypeError(f"“{text}” is not a list such as 30,40") from None
+
+    return parse
+
+
+def add_setting(parser: ArgumentParser, flag: str, name: str, defaults: object, meaning: str) -> None:
+    """An option for one field of a settings dataclass, whose default also gives its type."""
+    default = getattr(defaults, name)
+    many = isinstance(default, tuple)
+    annotation = str(type(defaults).__annotations__[name])
+    kind = float if "float" in annotation else int if "int" in annotation else str
+    shown = ",".join(map(str, default)) if many else default
+    parser.add_argument(
+        flag,
+        dest=name,
+        type=listed(kind) if many else kind,
+        metavar="A,B" if many else "N",
+        help=f"{meaning} ({shown})",
+    )
+
+
+def chosen(kind: type[T], options: dict[str, Any]) -> T:
+    """A settings dataclass with the values that were given, and its defaults for the rest."""
+    names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
+    return kind(**{name: options[name] for name in names if options.get(name) is not None})
+
+
+def add_scoring(parser: ArgumentParser) -> None:
+    add_setting(parser, "--sph", "sph_minutes", _DEFAULTS, "the horizon in minutes")
+    add_setting(parser, "--threshold", "threshold", _DEFAULTS, "the Firing Power above which an alarm is raised")
+    add_setting(parser, "--postictal", "postictal_minutes", _DEFAULTS, "minutes excluded after a seizure")
+    add_setting(parser, "--lead-hours", "lead_hours", _DEFAULTS, "hours without a seizure before a lead seizure")
+
+
+def add_search(parser: ArgumentParser) -> None:
+    add_setting(parser, "--sop", "sop_grid", _DEFAULTS, "the preictal periods to search, in minutes")
+    add_setting(parser, "--k", "k_grid", _DEFAULTS, "the numbers of features to search")
+    add_setting(parser, "--training-seizures", "training_seizures", _DEFAULTS, "how many lead seizures train")
+
+
+def add_features(parser: ArgumentParser) -> None:
+    parser.add_argument("--channels", type=listed(str), default=(), metavar="A,B", help="use only these channels")
+    parser.add_argument("--no-filter", dest="filter", action="store_false", help="skip the high-pass and the notch")
+    add_setting(parser, "--mains", "mains_hz", _FEATURE_DEFAULTS, "the mains frequencies to notch, in Hz")
+    add_setting(parser, "--high-pass", "high_pass_hz", _FEATURE_DEFAULTS, "the high-pass in Hz")
+    add_setting(parser, "--window", "window_seconds", _FEATURE_DEFAULTS, "the window in seconds")
+    add_setting(parser, "--wavelet-levels", "wavelet_levels", _FEATURE_DEFAULTS, "up to 8")
+
+
+def add_tables(parser: ArgumentParser) -> None:
+    parser.add_argument("--date-order", choices=["dmy", "mdy"], help="how to read a date such as 01/02/2024")
+    parser.add_argument(
+        "--keep-unrecorded-seizures",
+        dest="keep_unrecorded",
+        action="store_true",
+        help="accept seizures that lie outside every recording",
+    )

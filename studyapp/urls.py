@@ -1,0 +1,11 @@
+from django.contrib import admin
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("studyapp.core.urls")),
+    path("", include("studyapp.runs.urls")),
+    path("", include("studyapp.interviews.urls")),
+    path("studies/<int:study_id>/", include("studyapp.coding.urls")),
+    path("studies/<int:study_id>/", include("studyapp.conjectures.urls")),
+    path("admin/", admin.site.urls),
+]
