@@ -1,0 +1,73 @@
+from playwright.sync_api import expect
+
+from tests.browser.conftest import click, drag_over, legend, start_interview
+
+
+def test_the_whole_loop(page):
+    start_interview(page, "The loop")
+    page.get_by_role("textbox").press_sequentially("Ten years on the ward.")
+    click(page, "Next")  # At once: the page has to save before it moves on.
+    page.wait_for_url("**/steps/2/")
+    assert "False alarm" in legend(page)
+    page.get_by_label("What do you notice").fill("Hm 😀\nThat rise looks like muscle to me.")
+    click(page, "Back")
+    page.wait_for_url("**/steps/1/")
+    expect(page.get_by_role("textbox")).to_have_value("Ten years on the ward.")
+    click(page, "6")
+    expect(page.get_by_text("the model called this window")).to_be_visible()
+    click(page, "Next")
+    click(page, "Finish")
+
+    click(page, "Code")
+    page.wait_for_load_state()
+    drag_over(page, page.locator(".words", has_text="That rise"), "looks like muscle")
+    expect(page.get_by_placeholder("Find or create a code")).to_be_visible()
+    page.keyboard.type("artefact\n")
+    expect(page.locator("mark")).to_have_text("looks like muscle")
+
+    click(page, "Themes")
+    page.get_by_label("Name").fill("Doubt")
+    click(page, "Create theme")
+    page.wait_for_load_state()
+    page.get_by_label("Theme of artefact").select_option(label="Doubt")
+    expect(page.get_by_role("row", name="Doubt 1 1")).to_be_visible()
+    click(page, "Doubt")
+    expect(page.locator("blockquote")).to_have_text("looks like muscle")
+    expect(page.get_by_alt_text("Time plot of planted")).to_have_js_property("complete", True, timeout=30_000)
+    assert page.get_by_alt_text("Time plot of planted").evaluate("image => image.naturalWidth") > 0
+
+    click(page, "Raise a conjecture")
+    page.get_by_label("Claim").fill("The alarms come from muscle.")
+    click(page, "Raise conjecture")
+    click(page, "Start several in the admin")
+    page.locator(".action-select").first.check()
+    page.get_by_label("Action:").select_option("start_retrains")
+    click(page, "Go")
+    click(page, "Follow the retrains")
+    expect(page.get_by_text("Above chance alone: gamma power.")).to_be_visible(timeout=90_000)
+    assert {"Original model", "Delta power", "Gamma power", "Variance"} <= set(legend(page))
+
+
+def test_the_run_page_zooms_and_explains_a_clicked_moment_in_wall_clock_time(page):
+    click(page, "planted")
+    assert {"Firing Power", "Threshold", "True alarm", "Preictal period", "Not recorded"} <= set(legend(page))
+    expect(page.locator("#counterfactual")).to_contain_text("gamma (30–47 Hz) power at T7", ignore_case=True)
+    for image in page.locator("figure img").all():
+        expect(image).to_have_js_property("complete", True, timeout=30_000)
+        assert image.evaluate("image => image.naturalWidth") > 0
+
+    with page.expect_response("**/time-plot.json?start=2020-03-29T*"):
+        click(page, "Test seizure 1")
+    expect(page.locator(".xtick", has_text="17:00")).to_be_visible()  # The onset, whatever the browser's zone.
+    x, y = page.locator(".plot").evaluate(
+        """plot => {
+            const {xaxis, yaxis} = plot._fullLayout, box = plot.getBoundingClientRect();
+            const line = plot.data.find(trace => trace.name === "Firing Power");
+            const i = line.x.findIndex(time => time >= "2020-03-29T15:30");
+            return [box.left + xaxis._offset + xaxis.d2p(line.x[i]), box.top + yaxis._offset + yaxis.d2p(line.y[i])];
+        }"""
+    )
+    page.mouse.move(x, y)
+    expect(page.locator(".hovertext")).to_contain_text("Firing Power")
+    page.mouse.click(x, y)
+    expect(page.locator("#counterfactual")).to_contain_text("At 2020-03-29 15:")

@@ -1,0 +1,115 @@
+"""Small inputs with known contents."""
+
+import os
+import subprocess
+import sys
+from datetime import datetime
+from pathlib import Path
+
+import edfio
+import numpy as np
+import pandas as pd
+
+from pipeline.clock import minutes, seconds, to_time
+from pipeline.run import Run
+from pipeline.settings import Settings
+from pipeline.timeline import History, Seizure, Timeline
+
+ROOT = Path(__file__).parent.parent
+START = to_time("2020-03-28T20:00:00")  # Europe changes its clocks this night.
+ONSET_HOURS = (5, 10, 15, 21, 27)
+TABLE_FEATURES = ("power_delta", "power_theta", "power_alpha", "power_beta", "power_gamma1", "total_power", "activity")
+
+
+def at(hours):
+    return START + minutes(hours * 60)
+
+
+def timeline(hours, onsets=(), window=5, gaps=(), start=0):
+    """Windows from `start` to `hours`, less `gaps`. An onset is an hour, or a pair of onset and end."""
+    ends = np.arange(round(start * 3600) + window, round(hours * 3600) + 1, window)
+    for first, last in gaps:
+        ends = ends[(ends <= first * 3600) | (ends > last * 3600)]
+    seizures = [Seizure(*map(at, onset)) if isinstance(onset, tuple) else Seizure(at(onset)) for onset in onsets]
+    return Timeline(START + ends * seconds(1), window, History(tuple(seizures)))
+
+
+def run_with_alarms(line, alarm_hours, sop=30):
+    alarm = np.isin(line.times, [at(hour) for hour in alarm_hours])
+    assert alarm.sum() == len(alarm_hours)
+    return Run(line, Settings(), sop, alarm.astype(float), alarm)
+
+
+def write_seizures(folder, onsets):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "seizures.csv").write_text("".join(f"{row}\n" for row in ["onset", *onsets]))
+    return folder
+
+
+def feature_frame(seed=0, onsets=ONSET_HOURS, window=10, effect=2.5):
+    rng = np.random.default_rng(seed)
+    times = timeline(onsets[-1] + 1, window=window, gaps=[(17, 17.5)]).times
+    frame = pd.DataFrame({f"{c}__{f}": rng.normal(10, 1, len(times)) for c in ("T7", "O1") for f in TABLE_FEATURES})
+    for hour in (*onsets, 24):  # The last one is no seizure, so it makes a false alarm.
+        frame.loc[(times > at(hour - 1)) & (times <= at(hour)), "T7__power_gamma1"] += effect
+    frame.insert(0, "time", times)
+    return frame
+
+
+def table_patient(folder, frame=None, onsets=ONSET_HOURS):
+    write_seizures(folder, map(at, onsets))
+    (feature_frame(onsets=onsets) if frame is None else frame).to_parquet(folder / "features.parquet")
+    return folder
+
+
+def output_patient(folder, positive_hours=((4.2, 5),), onsets=(5,)):
+    write_seizures(folder, map(at, onsets))
+    times = timeline(6).times
+    positive = sum(((times > at(a)) & (times <= at(b))).astype(int) for a, b in positive_hours)
+    pd.DataFrame({"time": times, "prediction": positive}).to_csv(folder / "output.csv", index=False)
+    return folder
+
+
+def noise(length, seed=0, rate=256):
+    """EEG-like µV: brown and white noise with a 10 Hz rhythm."""
+    rng = np.random.default_rng(seed)
+    count = round(length * rate)
+    brown = np.convolve(rng.normal(0, 3, count), 0.97 ** np.arange(200))[:count]
+    return brown + rng.normal(0, 2, count) + 8 * np.sin(2 * np.pi * 10 * np.arange(count) / rate)
+
+
+def write_edf(path, channels, start=START, rate=256, unit="uV", limit=1000, **options):
+    """`rate` and `unit` may be dictionaries by label."""
+    signal, file = (edfio.BdfSignal, edfio.Bdf) if path.suffix == ".bdf" else (edfio.EdfSignal, edfio.Edf)
+    signals = [
+        signal(
+            np.asarray(data, dtype=float),
+            rate[label] if isinstance(rate, dict) else rate,
+            label=label,
+            physical_dimension=unit[label] if isinstance(unit, dict) else unit,
+            physical_range=(-limit, limit),
+        )
+        for label, data in channels.items()
+    ]
+    start = datetime.fromisoformat(str(start))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    options.setdefault("recording", edfio.Recording(startdate=start.date()))
+    file(signals, starttime=start.time(), **options).write(path)
+    return path
+
+
+def patch(path, offset, content):
+    data = bytearray(path.read_bytes())
+    data[offset : offset + len(content)] = content
+    path.write_bytes(data)
+    return path
+
+
+def command_line(home, *arguments):
+    """The arguments that start the real command with its own home folder."""
+    environment = {k: v for k, v in os.environ.items() if k != "DATABASE_URL"} | {"ICTALENS_HOME": str(home)}
+    return {"args": [sys.executable, str(ROOT / "manage.py"), *map(str, arguments)], "env": environment, "text": True}
+
+
+def ictalens(home, *arguments):
+    return subprocess.run(**command_line(home, *arguments), capture_output=True, timeout=600)

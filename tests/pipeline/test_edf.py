@@ -1,0 +1,131 @@
+import edfio
+import numpy as np
+import pytest
+
+from pipeline.errors import InputError
+from pipeline.recordings.channels import channel_name
+from pipeline.recordings.edf import read_edf
+from pipeline.recordings.folders import read_patient
+from tests.builders import START, at, noise, patch, write_edf, write_seizures
+
+
+def samples(path, channel):
+    (recording,), _ = read_edf(path)
+    return recording.read(0, recording.seconds)(channel)
+
+
+@pytest.mark.parametrize("suffix", [".edf", ".bdf"])
+@pytest.mark.parametrize(("unit", "scale"), [("uV", 1), ("UV", 1), ("mV", 1e3), ("V", 1e6), ("nV", 1e-3)])
+def test_samples_come_in_microvolts(tmp_path, suffix, unit, scale):
+    x = noise(10)
+    path = write_edf(tmp_path / f"a{suffix}", {"C3": x / scale}, unit=unit, limit=1000 / scale)
+    assert samples(path, "C3") == pytest.approx(x, abs=0.02)
+
+
+@pytest.mark.parametrize("spelling", ["µV".encode("latin-1"), "µV".encode(), "μV".encode()])
+def test_the_micro_sign_is_understood(tmp_path, spelling):
+    path = patch(write_edf(tmp_path / "a.edf", {"C3": noise(10)}), 256 + 96, spelling)
+    assert samples(path, "C3") == pytest.approx(noise(10), abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("label", "name"),
+    [
+        ("EEG Fp1-REF", "Fp1"),
+        ("FP1", "Fp1"),
+        ("T3", "T7"),
+        ("01", "O1"),
+        ("Cz..", "Cz"),
+        ("FP1-F7", "Fp1-F7"),
+        ("EEG T4-T6", "T8-P8"),
+        ("EEG Fpz-Cz", "Fpz-Cz"),
+        ("LH 3", "LH 3"),
+    ],
+)
+def test_channel_names(label, name):
+    assert channel_name(label) == name
+
+
+def test_other_signals_are_left_out_with_a_warning(tmp_path):
+    rates = {"C3": 256, "ECG": 512, "-": 256, "Position": 1}
+    path = write_edf(tmp_path / "a.edf", {label: noise(10, rate=rate) for label, rate in rates.items()}, rate=rates)
+    (recording,), warnings = read_edf(path)
+    assert recording.rates == {"C3": 256}
+    assert len(warnings) == 3
+
+
+def test_a_discontinuous_file_is_split_at_its_gap(tmp_path):
+    x = noise(20)
+    path = patch(write_edf(tmp_path / "a.edf", {"C3": x}, annotations=[]), 192, b"EDF+D")
+    content = path.read_bytes()
+    for second in range(12, 20):
+        content = content.replace(b"+%d\x14\x14" % second, b"+%d\x14\x14" % (second + 60))
+    path.write_bytes(content)
+    (first, second), _ = read_edf(path)
+    assert (first.start, first.seconds, second.start, second.seconds) == (START, 12, at(72 / 3600), 8)
+    assert second.read(1, 8)("C3") == pytest.approx(x[13 * 256 :], abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda p: p.write_bytes(p.read_bytes()[:-100]), "truncated: its header promises 10 data records"),
+        (lambda p: p.write_bytes(p.read_bytes()[:300]), "truncated inside its header"),
+        (lambda p: p.write_bytes(b"time,value\n" * 100), "not an EDF or BDF file"),
+        (lambda p: p.write_bytes(b""), "not an EDF or BDF file"),
+        (lambda p: patch(p, 176, b"        "), "no valid start time"),
+        (lambda p: patch(p, 176, b"25.61.00"), "no valid start"),
+        (lambda p: patch(p, 256 + 96, b"  "), "unit “”"),
+        (lambda p: patch(p, 256 + 104, b"1000 "), "no valid physical and digital range"),
+    ],
+)
+def test_a_damaged_file_is_refused_by_name(tmp_path, damage, message):
+    path = write_edf(tmp_path / "a.edf", {"C3": noise(10)})
+    damage(path)
+    with pytest.raises(InputError, match=f"a.edf.*{message}"):
+        read_edf(path)
+
+
+def test_no_damage_to_a_header_ends_in_a_traceback(tmp_path):
+    original = write_edf(tmp_path / "a.edf", {"C3": noise(10), "C4": noise(10)}, annotations=[]).read_bytes()
+    rng, refused = np.random.default_rng(0), 0
+    for _ in range(1500):
+        (tmp_path / "a.edf").write_bytes(original)
+        content = rng.choice([b"0", b"-1", b"9999", b"nan", b"\xff", b"    ", b"1e99", b"0       "])
+        path = patch(tmp_path / "a.edf", int(rng.integers(0, 128)) * 8, bytes(content))
+        try:
+            for recording in read_edf(path)[0]:
+                block = recording.read(0, recording.seconds)
+                assert all(np.isfinite(block(name)).all() for name in recording.rates)
+        except InputError:
+            refused += 1
+    assert 100 < refused < 1400
+
+
+def test_a_seizure_outside_every_recording_is_refused_unless_it_is_meant(tmp_path):
+    write_edf(write_seizures(tmp_path, [at(0.5)]) / "a.edf", {"C3": noise(10)})
+    write_edf(tmp_path / "b.edf", {"C3": noise(10)}, at(1))
+    with pytest.raises(InputError, match=r"seizures\.csv: the seizure at 2020-03-28 20:30:00 is outside"):
+        read_patient(tmp_path)
+    assert len(read_patient(tmp_path, keep_unrecorded=True).timeline.history.seizures) == 1
+
+
+def test_an_overlap_is_counted_once_and_a_copy_is_refused(tmp_path):
+    write_edf(write_seizures(tmp_path, []) / "a.edf", {"C3": noise(30)})
+    write_edf(tmp_path / "b.edf", {"C3": noise(30)}, at(25 / 3600))
+    source = read_patient(tmp_path)
+    assert len(source.timeline.times) == 11
+    assert "first 5 s" in source.warnings[0]
+    write_edf(tmp_path / "copy.edf", {"C3": noise(30)})
+    with pytest.raises(InputError, match="mostly cover the same time"):
+        read_patient(tmp_path)
+
+
+def test_nothing_that_identifies_the_patient_is_stored(tmp_path):
+    who = edfio.Patient(code="HOSP-7731", name="Surname_Given")
+    write_edf(write_seizures(tmp_path / "p", []) / "a.edf", {"C3": noise(10)}, patient=who)
+    stored = read_patient(tmp_path / "p").store(tmp_path / "stored")
+    content = b"".join(path.read_bytes() for path in stored.folder.iterdir())
+    assert b"C3__" in content
+    assert b"Surname" not in content
+    assert b"HOSP" not in content
