@@ -26,3 +26,4 @@ FAMILIES = {
     "total": "#882255",
     "variance": "#a0724a",
 }
+FLAGS = {"Flat": "#222255", "Clipped": "#663333", "Muscle": "#ee7733", "Movement": "#33bbee"}

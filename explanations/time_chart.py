@@ -98,8 +98,10 @@ def as_times(times: Sequence[Time]) -> Times:
 
 
 def vigilance_bands(timeline: Timeline, low: float, high: float) -> list[Band]:
+    history = timeline.history
+    note = " (estimated)" if history.vigilance_estimated else ""
     return [
-        Band.of(state.capitalize(), colour, [s for s in timeline.history.vigilance if s.label == state], low, high)
+        Band.of(state.capitalize() + note, colour, [s for s in history.vigilance if s.label == state], low, high)
         for state, colour in ((ASLEEP, palette.ASLEEP), (AWAKE, palette.AWAKE))
     ]
 

@@ -1,14 +1,20 @@
 """A patient's features and history, before and after they are stored."""
 
+import shutil
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from filelock import FileLock
 from numpy.typing import NDArray
 
 from pipeline import storage
+from pipeline.errors import InputError
 from pipeline.features import store
 from pipeline.features.catalogue import Column
 from pipeline.progress import Progress, silent
@@ -17,7 +23,7 @@ from pipeline.timeline import History, Timeline
 if TYPE_CHECKING:
     from pipeline.features.extraction import Extraction
 
-_RECORD, _FEATURES = "patient.json", "features.parquet"
+_RECORD, _TIMES = "patient.json", "times.npy"
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,37 +32,82 @@ class Source:
 
     timeline: Timeline
     columns: Sequence[str]
-    blocks: Callable[[Progress], Iterable[NDArray[np.float32]]]
+    pieces: Callable[[store.Checkpoint], Iterable[store.Piece]]
+    """The features from a checkpoint on."""
     origin: dict[str, Any]
-    """Where the data is from: linked files with their checksums, or a simulation's recipe."""
-    warnings: list[str]
+    """Its `kind`, whether it is `simulated`, and what else decides the features."""
+    files: Sequence[Path] = ()
+    warnings: list[str] = field(default_factory=list)
+    layout: str = "patient folder"
+    """How the input was organised, in words."""
 
     @classmethod
-    def of_eeg(cls, extraction: "Extraction", history: History, origin: dict[str, Any], warnings: list[str]) -> Self:
+    def of_eeg(cls, extraction: "Extraction", history: History, origin: dict[str, Any], **more: Any) -> Self:
         timeline = Timeline(extraction.times, extraction.settings.window_seconds, history)
-        return cls(timeline, extraction.columns, extraction.blocks, origin, warnings)
+        return cls(timeline, extraction.columns, extraction.pieces, origin, **more)
+
+    @cached_property
+    def links(self) -> list[dict[str, str]]:
+        """Where the raw files are, with their checksums."""
+        with ThreadPoolExecutor(4) as pool:
+            sums = pool.map(storage.file_checksum, self.files)
+            return [{"path": str(path.resolve()), "sha256": sha} for path, sha in zip(self.files, sums, strict=True)]
+
+    @cached_property
+    def features_checksum(self) -> str:
+        """The same for the same signals and settings, wherever the files lie."""
+        files, times = [link["sha256"] for link in self.links], self.timeline.times.tobytes().hex()
+        return storage.checksum(self.origin, files, self.columns, times)
 
     @property
     def checksum(self) -> str:
-        """The same for the same content and settings, wherever the files lie."""
-        files = sorted(file["sha256"] for file in self.origin.get("files", ()))
-        timeline = self.timeline
-        content = self.origin | {"files": files}
-        return storage.checksum(content, self.columns, str(timeline.start), timeline.history.to_json())
+        return storage.checksum(self.features_checksum, self.timeline.history.to_json())
 
-    def store(self, folder: Path, progress: Progress = silent) -> "Patient":
-        """Compute the features into a new folder, which appears only when it is complete."""
-        with storage.new_folder(folder) as draft:
-            store.write_features(draft / _FEATURES, self.timeline.times, self.columns, self.blocks(progress))
-            record = {
-                "window_seconds": self.timeline.window_seconds,
-                "history": self.timeline.history.to_json(),
-                "columns": self.columns,
-                "origin": self.origin,
-                "checksum": self.checksum,
-            }
-            storage.write_record(draft / _RECORD, record)
+    def store(self, folder: Path, progress: Progress = silent, *, like: "Patient | None" = None) -> "Patient":
+        """Compute the features into a new folder, which appears only when it is complete.
+
+        An interrupted call leaves its work beside the folder, and the next one resumes it. If the
+        patient `like` has the same features, their files are shared and nothing is computed.
+        """
+        storage.make_way(folder)
+        work = folder.with_name(f".{self.features_checksum[:32]}.partial")
+        work.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(work.with_suffix(".lock")):
+            work.mkdir(exist_ok=True)
+            try:
+                if like and like.features_checksum == self.features_checksum:
+                    store.share_parts(like.folder, work)
+                pieces = self.pieces(store.checkpoint_of(work))
+                store.write_parts(work, store.reporting(pieces, len(self.timeline.times), progress))
+            except InputError:
+                shutil.rmtree(work)
+                raise
+            self._describe(work)
+            work.replace(folder)
+        with suppress(OSError):
+            work.with_suffix(".lock").unlink()
         return Patient.open(folder)
+
+    def _describe(self, folder: Path) -> None:
+        origin = self.origin | {"files": self.links, "layout": self.layout}
+        patient = Patient(folder, self.timeline, tuple(self.columns), origin, self.checksum, self.features_checksum)
+        record = {name: getattr(patient, name) for name in ("columns", "origin", "checksum", "features_checksum")}
+        record |= {"window_seconds": self.timeline.window_seconds, "history": _with_sleep(patient).to_json()}
+        np.save(folder / _TIMES, self.timeline.times)
+        storage.write_record(folder / _RECORD, record)
+
+
+def _with_sleep(patient: "Patient") -> History:
+    """The history, with sleep estimated if none was given and the band powers are there."""
+    from pipeline import sleep
+
+    history, known = patient.timeline.history, set(patient.columns)
+    wanted = [[f"{channel}__power_{band}" for band in sleep.BANDS] for channel in patient.channels]
+    columns = [name for names in wanted if known.issuperset(names) for name in names]
+    if history.vigilance or not columns:
+        return history
+    power = patient.features(columns).reshape(len(patient.timeline.times), -1, len(sleep.BANDS))
+    return replace(history, vigilance=sleep.estimate(patient.timeline, power), vigilance_estimated=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,18 +119,38 @@ class Patient:
     columns: tuple[str, ...]
     origin: dict[str, Any]
     checksum: str
+    features_checksum: str
 
     @classmethod
     def open(cls, folder: Path) -> Self:
         record = storage.read_record(folder / _RECORD)
-        history = History.from_json(record["history"])
-        timeline = Timeline(store.read_times(folder / _FEATURES), record["window_seconds"], history)
-        return cls(folder, timeline, tuple(record["columns"]), record["origin"], record["checksum"])
+        timeline = Timeline(np.load(folder / _TIMES), record["window_seconds"], History.from_json(record["history"]))
+        columns = tuple(record["columns"])
+        return cls(folder, timeline, columns, record["origin"], record["checksum"], record["features_checksum"])
 
-    @property
+    @cached_property
     def channels(self) -> list[str]:
         return [channel for channel in dict.fromkeys(Column.parse(c).channel for c in self.columns) if channel]
 
     def features(self, columns: Sequence[str] | None = None, rows: slice = slice(None)) -> NDArray[np.float32]:
         """One row a window and one column a feature. NaN is missing."""
-        return store.read_features(self.folder / _FEATURES, self.columns if columns is None else columns, rows)
+        position = {name: number for number, name in enumerate(self.columns)}
+        wanted = [position[name] for name in (self.columns if columns is None else columns)]
+        return store.read_parts(self.folder, "features", wanted, range(len(self.timeline.times))[rows], np.float32)
+
+    def relink(self, source: Source) -> None:
+        """Note where the raw files lie now. `source` must be the same data."""
+        assert source.features_checksum == self.features_checksum
+        if source.links != self.origin["files"]:
+            record = storage.read_record(self.folder / _RECORD)
+            record["origin"]["files"] = source.links
+            with storage.atomic(self.folder / _RECORD) as draft:
+                storage.write_record(draft, record)
+
+    def flags(self) -> NDArray[np.uint8] | None:
+        """The `Flag` bits, with one row a window and one column a channel. A feature table has none."""
+        if self.origin["kind"] == "table":
+            return None
+        return store.read_parts(
+            self.folder, "flags", range(len(self.channels)), range(len(self.timeline.times)), np.uint8
+        )

@@ -8,3 +8,8 @@ Progress = Callable[[float], None]
 
 def silent(share: float) -> None:
     """Report nothing."""
+
+
+def within(progress: Progress, done: int, total: int) -> Progress:
+    """The progress of the next of `total` equal steps, as a share of them all."""
+    return lambda share: progress((done + share) / total)

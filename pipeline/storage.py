@@ -28,15 +28,20 @@ def atomic(target: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def make_way(folder: Path) -> None:
+    """Check that a folder can be renamed to this name without replacing anything."""
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise InputError(f"{folder} already exists. Choose a new folder.")
+    if folder.exists():
+        folder.rmdir()  # Windows does not rename onto an empty folder.
+
+
 @contextmanager
 def new_folder(target: Path) -> Iterator[Path]:
-    if target.exists() and (target.is_file() or any(target.iterdir())):
-        raise InputError(f"{target} already exists. Choose a new folder.")
+    make_way(target)
     with atomic(target) as draft:
         draft.mkdir()
         yield draft
-        if target.exists():
-            target.rmdir()
 
 
 def write_record(path: Path, record: dict[str, Any]) -> None:

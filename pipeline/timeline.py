@@ -1,6 +1,7 @@
 """What was recorded when, and what happened to the patient meanwhile."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +17,8 @@ class Seizure:
     onset: Time
     end: Time | None = None
     type: str = ""
+    vigilance: str = ""
+    """At the onset, as the seizures table gives it."""
 
     @property
     def last_moment(self) -> Time:
@@ -31,28 +34,34 @@ class Span:
 
 @dataclass(frozen=True)
 class History:
-    """A patient's seizures, sleep and logged events, each in time order."""
+    """A patient's seizures, sleep and logged events, each in time order, and their clinical facts."""
 
     seizures: tuple[Seizure, ...] = ()
     vigilance: tuple[Span, ...] = ()
     events: tuple[Span, ...] = ()
+    vigilance_estimated: bool = False
+    """The vigilance was estimated from the EEG, not scored."""
+    facts: dict[str, str] = field(default_factory=dict)
+
+    def vigilance_at(self, seizure: Seizure) -> str:
+        """As listed; else the state half a minute before the onset, since a seizure disturbs its own epoch."""
+        time = seizure.onset - seconds(30)
+        state = next((span.label for span in self.vigilance if span.start <= time < span.end), "")
+        return seizure.vigilance or (f"{state} (estimated)" if state and self.vigilance_estimated else state)
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "seizures": [[iso(s.onset), None if s.end is None else iso(s.end), s.type] for s in self.seizures],
-            "vigilance": [[iso(s.start), iso(s.end), s.label] for s in self.vigilance],
-            "events": [[iso(s.start), iso(s.end), s.label] for s in self.events],
-        }
+        def rows(items: Sequence[Any]) -> list[list[Any]]:
+            return [[iso(v) if isinstance(v, np.datetime64) else v for v in vars(item).values()] for item in items]
+
+        return vars(self) | {name: rows(getattr(self, name)) for name in ("seizures", "vigilance", "events")}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        def spans(rows: list[list[str]]) -> tuple[Span, ...]:
-            return tuple(Span(to_time(start), to_time(end), label) for start, end, label in rows)
+        def items(kind: type, name: str) -> tuple[Any, ...]:
+            return tuple(kind(to_time(a), to_time(b) if b else None, *rest) for a, b, *rest in data[name])
 
-        seizures = tuple(
-            Seizure(to_time(onset), to_time(end) if end else None, kind) for onset, end, kind in data["seizures"]
-        )
-        return cls(seizures, spans(data["vigilance"]), spans(data["events"]))
+        lists = items(Seizure, "seizures"), items(Span, "vigilance"), items(Span, "events")
+        return cls(*lists, data["vigilance_estimated"], data["facts"])
 
 
 @dataclass(frozen=True, eq=False)

@@ -71,6 +71,9 @@ _SQLITE = {
 DATABASES = {"default": dj_database_url.config() if os.environ.get("DATABASE_URL") else _SQLITE}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+MAX_UPLOAD_BYTES = 20 * 2**30
+DATA_UPLOAD_MAX_NUMBER_FILES = 2000
+
 JOB_QUEUES = ["quick", "slow"]
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": JOB_QUEUES}}
 

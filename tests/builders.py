@@ -11,8 +11,11 @@ import numpy as np
 import pandas as pd
 
 from pipeline.clock import minutes, seconds, to_time
+from pipeline.recordings.edf_file import EdfFile
+from pipeline.recordings.eeg import open_eeg
+from pipeline.recordings.layouts.placement import header_start
 from pipeline.run import Run
-from pipeline.settings import Settings
+from pipeline.settings import FeatureSettings, Settings
 from pipeline.timeline import History, Seizure, Timeline
 
 ROOT = Path(__file__).parent.parent
@@ -113,3 +116,19 @@ def command_line(home, *arguments):
 
 def ictalens(home, *arguments):
     return subprocess.run(**command_line(home, *arguments), capture_output=True, timeout=600)
+
+
+def eeg_of(paths, settings=None, **options):
+    """The files at the times in their headers."""
+    return open_eeg(
+        {file: header_start(file) for file in map(EdfFile, paths)}, settings or FeatureSettings(), **options
+    )
+
+
+def blank_edf(path, length, start=START, **options):
+    """A small file for tests of time alone."""
+    return write_edf(path, {"C3": np.zeros(32 * length)}, start, rate=32, **options)
+
+
+def onsets_of(source):
+    return [seizure.onset for seizure in source.timeline.history.seizures]

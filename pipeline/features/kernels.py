@@ -12,7 +12,7 @@ F32 = NDArray[np.float32]
 F64 = NDArray[np.float64]
 
 # Sums may be reordered so that they vectorise. NaN and infinity keep their meaning.
-_compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
 
 SPECTRAL_COUNT = 44
 """The catalogue starts with this many features of the spectrum. The rest are of the waveform."""
@@ -28,7 +28,7 @@ _LOW = np.array(
 _HIGH = (_LOW[::-1] * np.array([1, -1] * 4)).astype(np.float32)
 
 
-@_compiled
+@compiled
 def _dot(a: F32, b: F32) -> np.float32:
     total = np.float32(0)
     for i in range(len(a)):
@@ -36,7 +36,7 @@ def _dot(a: F32, b: F32) -> np.float32:
     return total
 
 
-@_compiled
+@compiled
 def _amplitudes(x: F64, centred: F32, out: F32) -> float:
     """Write the three amplitude features, fill `centred`, and return the mean."""
     n = len(x)
@@ -59,7 +59,7 @@ def _amplitudes(x: F64, centred: F32, out: F32) -> float:
     return mean
 
 
-@_compiled
+@compiled
 def _shape(c: F32, out: F32) -> None:
     """Skewness, kurtosis and the three Hjorth parameters of a centred window."""
     n = len(c)
@@ -88,16 +88,32 @@ def _shape(c: F32, out: F32) -> None:
     out[4] = np.sqrt(v2 / v1) / mobility
 
 
-@_compiled
-def _decorrelation_lag(c: F32) -> int:
-    n = len(c)
-    for lag in range(1, n):
-        if _dot(c[: n - lag], c[lag:]) <= 0:
-            return lag
+@compiled
+def _decorrelation_lag(padded: F32, n: int) -> int:
+    """The first lag without positive autocorrelation, of `n` centred samples that zeros follow.
+
+    Eight lags share each pass, which is several times quicker than one pass a lag, or an FFT.
+    """
+    for lag in range(1, n, 8):
+        later = padded[lag:]
+        r0 = r1 = r2 = r3 = r4 = r5 = r6 = r7 = np.float32(0)
+        for i in range(n - lag):
+            x = padded[i]
+            r0 += x * later[i]
+            r1 += x * later[i + 1]
+            r2 += x * later[i + 2]
+            r3 += x * later[i + 3]
+            r4 += x * later[i + 4]
+            r5 += x * later[i + 5]
+            r6 += x * later[i + 6]
+            r7 += x * later[i + 7]
+        for further, r in enumerate((r0, r1, r2, r3, r4, r5, r6, r7)):
+            if r <= 0:
+                return lag + further
     return n
 
 
-@_compiled
+@compiled
 def _wavelets(c: F32, mean: float, even: F32, odd: F32, out: F32) -> None:
     """Energies of the periodised db4 transform. It overwrites `c` with each approximation."""
     n = length = len(c)
@@ -129,11 +145,12 @@ def _wavelets(c: F32, mean: float, even: F32, odd: F32, out: F32) -> None:
     out[levels] = rest / n
 
 
-@_compiled
+@compiled
 def waveform_features(windows: F64, rate: float, taper: F32, tapered: F32, out: F32) -> None:
     """Write each window's waveform features, and its centred and tapered samples for the FFT."""
     n = windows.shape[1]
-    centred = np.empty(n, np.float32)
+    padded = np.zeros(n + 8, np.float32)
+    centred = padded[:n]
     even, odd = np.empty(n // 2 + 4, np.float32), np.empty(n // 2 + 4, np.float32)
     for w in range(len(windows)):
         row, target = out[w, SPECTRAL_COUNT:], tapered[w]
@@ -141,11 +158,11 @@ def waveform_features(windows: F64, rate: float, taper: F32, tapered: F32, out: 
         for i in range(n):
             target[i] = centred[i] * taper[i]
         _shape(centred, row[3:])
-        row[8] = _decorrelation_lag(centred) / rate
+        row[8] = _decorrelation_lag(padded, n) / rate
         _wavelets(centred, mean, even, odd, row[9:])
 
 
-@_compiled
+@compiled
 def _sum(values: F32) -> float:
     total = 0.0
     for i in range(len(values)):
@@ -153,7 +170,7 @@ def _sum(values: F32) -> float:
     return total
 
 
-@_compiled
+@compiled
 def spectral_features(spectra: F32, scale: F32, hz: F32, edges: NDArray[np.int64], out: F32) -> None:
     """Write each window's spectral features from its FFT, given as real and imaginary pairs.
 
@@ -189,17 +206,3 @@ def spectral_features(spectra: F32, scale: F32, hz: F32, edges: NDArray[np.int64
             running += power[edge]
         row[42] = hz[edge]
         row[43] = running
-
-
-@_compiled
-def blank_undefined(raw: F64, out: F32) -> None:
-    """Make every feature of a flat window, and any other that is not finite, missing."""
-    for w in range(len(raw)):
-        flat = True
-        for i in range(1, raw.shape[1]):
-            if raw[w, i] != raw[w, 0]:
-                flat = False
-                break
-        for column in range(out.shape[1]):
-            if flat or not np.isfinite(out[w, column]):
-                out[w, column] = np.nan

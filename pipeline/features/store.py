@@ -1,56 +1,111 @@
-"""Feature tables as Parquet files: `time`, then one float32 column a feature."""
+"""Feature tables on disk. They are written a piece at a time, so memory does not grow with length."""
 
+import json
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from pipeline.clock import TIME_DTYPE, Times
+from pipeline.clock import Times
+from pipeline.progress import Progress
+from pipeline.storage import atomic
 
-GROUP_VALUES = 2**24
-"""About how many values make a row group, which is the most that is held in memory while writing."""
-_COLUMNS_AT_ONCE = 128
-
-
-def write_features(path: Path, times: Times, columns: Sequence[str], blocks: Iterable[NDArray[np.float32]]) -> None:
-    """Write consecutive `blocks`, each with one row for each of `columns`."""
-    schema = pa.schema([("time", pa.timestamp("us")), *((name, pa.float32()) for name in columns)])
-    written = 0
-    # Measurements neither repeat nor compress, so looking for that would only cost time.
-    with pq.ParquetWriter(path, schema, compression="none", use_dictionary=False, write_statistics=False) as file:
-        for group in _grouped(blocks):
-            rows = slice(written, written + group.shape[1])
-            file.write_table(pa.Table.from_arrays([times[rows], *group], schema=schema))
-            written = rows.stop
+PART_VALUES = 2**22
+"""About how many values make one part, which is also the most work that an interruption loses."""
+_CHECKPOINT = "checkpoint.json"
 
 
-def _grouped(blocks: Iterable[NDArray[np.float32]]) -> Iterator[NDArray[np.float32]]:
-    waiting: list[NDArray[np.float32]] = []
-    for block in blocks:
-        waiting.append(block)
-        if sum(piece.size for piece in waiting) >= GROUP_VALUES:
-            yield np.concatenate(waiting, axis=1)
+@dataclass(frozen=True)
+class Checkpoint:
+    """How far an extraction has come, with each channel's filter state, so that it can resume."""
+
+    windows: int = 0
+    filters: dict[str, list[float]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """Consecutive windows, one in each column."""
+
+    values: NDArray[np.float32]
+    """One row a feature."""
+    flags: NDArray[np.uint8]
+    """One row a channel; none for an imported table."""
+    reached: Checkpoint
+
+
+def _grouped(pieces: Iterable[Piece], values: int) -> Iterator[Piece]:
+    waiting: list[Piece] = []
+
+    def joined() -> Piece:
+        values, flags = (np.concatenate([getattr(p, name) for p in waiting], axis=1) for name in ("values", "flags"))
+        return Piece(values, flags, waiting[-1].reached)
+
+    for piece in pieces:
+        waiting.append(piece)
+        if sum(each.values.size for each in waiting) >= values:
+            yield joined()
             waiting = []
     if waiting:
-        yield np.concatenate(waiting, axis=1)
+        yield joined()
 
 
-def read_times(path: Path) -> Times:
-    with pq.ParquetFile(path) as file:
-        return np.asarray(file.read(["time"])[0].to_numpy(), dtype=TIME_DTYPE)
+def reporting(pieces: Iterable[Piece], windows: int, progress: Progress) -> Iterator[Piece]:
+    for piece in pieces:
+        yield piece
+        progress(piece.reached.windows / windows)
 
 
-def read_features(path: Path, columns: Sequence[str], rows: slice = slice(None)) -> NDArray[np.float32]:
-    """One row a window and one column a feature, with each column contiguous."""
-    with pq.ParquetFile(path) as file:
-        count = len(range(file.metadata.num_rows)[rows])
-        values = np.empty((count, len(columns)), dtype=np.float32, order="F")
-        for first in range(0, len(columns), _COLUMNS_AT_ONCE):
-            names = list(columns[first : first + _COLUMNS_AT_ONCE])
-            table = file.read(names)
-            for position, name in enumerate(names, first):
-                values[:, position] = table[name].to_numpy()[rows]
-    return values
+def checkpoint_of(folder: Path) -> Checkpoint:
+    path = folder / _CHECKPOINT
+    return Checkpoint(**json.loads(path.read_text(encoding="ascii"))) if path.exists() else Checkpoint()
+
+
+def write_parts(folder: Path, pieces: Iterable[Piece]) -> None:
+    """Add NumPy files, named for their first window. One counts once the checkpoint has passed it."""
+    for part in _grouped(pieces, PART_VALUES):
+        first = part.reached.windows - part.values.shape[1]
+        np.save(folder / f"features-{first:010}.npy", part.values)
+        np.save(folder / f"flags-{first:010}.npy", part.flags)
+        with atomic(folder / _CHECKPOINT) as draft:
+            draft.write_text(json.dumps(asdict(part.reached)), encoding="ascii")
+
+
+def share_parts(complete: Path, folder: Path) -> None:
+    """Give `folder` the same parts, as hard links where the file system has them."""
+    shutil.rmtree(folder)
+    folder.mkdir()
+    for path in [*complete.glob("f*-*.npy"), complete / _CHECKPOINT]:
+        try:
+            (folder / path.name).hardlink_to(path)
+        except OSError:
+            shutil.copyfile(path, folder / path.name)
+
+
+def read_parts(folder: Path, kind: str, rows: Sequence[int], windows: range, dtype: type) -> np.ndarray:
+    """Some `rows` of the `features` or `flags`, as columns that are each contiguous."""
+    table: np.ndarray = np.empty((len(rows), len(windows)), dtype=dtype)
+    for path in sorted(folder.glob(f"{kind}-*.npy")):
+        first = int(path.stem.rpartition("-")[2])
+        if first < windows.stop and len(rows):
+            part = np.load(path, mmap_mode="r")
+            start, stop = max(first, windows.start), min(first + part.shape[1], windows.stop)
+            if start < stop:
+                table[:, start - windows.start : stop - windows.start] = part[list(rows), start - first : stop - first]
+    return table.T
+
+
+def write_parquet(path: Path, times: Times, columns: Sequence[str], pieces: Iterable[Piece]) -> None:
+    """One file with `time`, then one float32 column a feature."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    schema = pa.schema([("time", pa.timestamp("us")), *((name, pa.float32()) for name in columns)])
+    # Measurements neither repeat nor compress, so looking for that would only cost time.
+    with pq.ParquetWriter(path, schema, compression="none", use_dictionary=False, write_statistics=False) as file:
+        for group in _grouped(pieces, 4 * PART_VALUES):
+            rows = slice(group.reached.windows - group.values.shape[1], group.reached.windows)
+            file.write_table(pa.Table.from_arrays([times[rows], *group.values], schema=schema))

@@ -12,6 +12,9 @@ from pipeline.features.kernels import F32, F64
 
 EDGE_BAND = (0.0, 40.0)
 _SAMPLES_AT_ONCE = 2**17  # Small enough for a batch and its spectra to stay in the CPU's cache.
+# The FFT may round a row differently in a full SIMD group than in a leftover one. It only ever gets
+# full groups, so that a window's features do not depend on how many came with it.
+_SIMD_ROWS = 16
 
 
 @cache
@@ -24,26 +27,28 @@ def _periodogram_plan(samples: int, rate: float) -> tuple[F32, F32, F32, NDArray
     return taper.astype(np.float32), scale.astype(np.float32), hz.astype(np.float32), edges
 
 
-def window_features(windows: F64, rate: float, wavelet_levels: int = 5, *, raw: F64 | None = None) -> F32:
+def window_features(windows: F64, rate: float, wavelet_levels: int = 5) -> F32:
     """One row for each row of `windows` (in µV), and one column for each feature of the catalogue.
 
-    Flatness is judged on `raw`, the same windows before filtering, because filters ring on after
-    an electrode goes dead. Features of bands above the Nyquist frequency are missing.
+    A feature that is undefined, or whose band is above the Nyquist frequency, is missing.
     """
     windows = np.ascontiguousarray(windows, dtype=np.float64)
     count, samples = windows.shape
     features = catalogue(wavelet_levels)
     taper, scale, hz, edges = _periodogram_plan(samples, rate)
     out = np.empty((count, len(features)), dtype=np.float32)
-    batch = max(8, _SAMPLES_AT_ONCE // samples // 8 * 8)
-    # The FFT rounds a row differently in a full SIMD group than in a leftover one, so every batch
-    # has the same shape, and a window's features do not depend on how many came with it.
+    batch = max(_SIMD_ROWS, _SAMPLES_AT_ONCE // samples // _SIMD_ROWS * _SIMD_ROWS)
     tapered = np.zeros((batch, samples), dtype=np.float32)
     for first in range(0, count, batch):
-        rows = slice(first, first + batch)
-        kernels.waveform_features(windows[rows], float(rate), taper, tapered, out[rows])
-        spectra = scipy.fft.rfft(tapered)[: len(out[rows])]
-        kernels.spectral_features(spectra.view(np.float32), scale, hz, edges, out[rows])
-    kernels.blank_undefined(windows if raw is None else np.ascontiguousarray(raw, dtype=np.float64), out)
-    out[:, [not feature.available_at(rate) for feature in features]] = np.nan
+        rows = out[first : first + batch]
+        kernels.waveform_features(windows[first : first + batch], float(rate), taper, tapered, rows)
+        spectra = scipy.fft.rfft(tapered[: -(-len(rows) // _SIMD_ROWS) * _SIMD_ROWS])
+        kernels.spectral_features(spectra[: len(rows)].view(np.float32), scale, hz, edges, rows)
+    out[np.isinf(out)] = np.nan
+    out[:, _unavailable(rate, wavelet_levels)] = np.nan
     return out
+
+
+@cache
+def _unavailable(rate: float, wavelet_levels: int) -> list[int]:
+    return [column for column, feature in enumerate(catalogue(wavelet_levels)) if not feature.available_at(rate)]

@@ -8,13 +8,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.clock import Time
+from pipeline.clock import Time, seconds
 from pipeline.errors import InputError
 from pipeline.recordings.channels import channel_name, is_eeg, is_electrode, microvolts_per_unit
 from pipeline.recordings.edf_file import EdfFile, Signal
 from pipeline.recordings.recording import Block, sample_at
 
-SUFFIXES = (".edf", ".bdf")
 LOWEST_RATE_HZ = 32
 SIMULATED_TRANSDUCER = "Simulated by Ictalens"
 
@@ -70,19 +69,25 @@ class EdfRecording:
         return samples
 
 
-def read_edf(path: Path, only: Collection[str] = ()) -> tuple[list[EdfRecording], list[str]]:
-    """The file's continuous parts, and warnings about its channels. `only` picks channels by name."""
-    file = EdfFile(path)
+def read_edf(
+    file: EdfFile, start: Time, only: Collection[str] = (), unit: str = ""
+) -> tuple[list[EdfRecording], list[str]]:
+    """The continuous parts of a file that begins at `start`, and warnings about its channels.
+
+    `only` picks channels by name. `unit` is for those whose header has no unit of voltage.
+    """
+    path = file.path
     wanted = {channel_name(name).lower() for name in only}
     channels: dict[str, _Channel] = {}
     warnings = []
     for position, signal in enumerate(file.signals):
         name = channel_name(signal.label)
-        scale = microvolts_per_unit(signal.physical_dimension)
+        scale = microvolts_per_unit(signal.physical_dimension) or microvolts_per_unit(unit)
         if wanted and name.lower() not in wanted:
             continue
         if not (wanted or is_eeg(signal.label)) or signal.sampling_frequency < LOWEST_RATE_HZ:
-            warnings.append(f"Channel “{name}” is not EEG and is left out.")
+            if any(map(str.isalnum, name)):  # A placeholder is not worth a word.
+                warnings.append(f"Channel “{name}” is not EEG and is left out.")
         elif name in channels:
             warnings.append(f"Channel “{name}” appears more than once. The first is used.")
         elif scale is not None:
@@ -92,14 +97,14 @@ def read_edf(path: Path, only: Collection[str] = ()) -> tuple[list[EdfRecording]
         elif wanted or is_electrode(name):
             raise InputError(
                 f"{path}: channel “{name}” has the unit “{signal.physical_dimension}”, which is not one of "
-                "voltage. Export it in µV, or name the other channels with --channels."
+                "voltage. Give the true one with --unit, or name the other channels with --channels."
             )
         else:
             warnings.append(f"Channel “{name}” has no unit of voltage and is left out.")
     if not channels:
         labels = ", ".join(signal.label for signal in file.signals) or "only annotations"
         raise InputError(f"{path} has no EEG channel to use (it holds {labels}). Choose another file or --channels.")
-    parts = [EdfRecording(file, start, records, channels) for start, records in file.continuous_parts()]
+    parts = [EdfRecording(file, start + seconds(offset), records, channels) for offset, records in file.parts]
     return parts, warnings
 
 

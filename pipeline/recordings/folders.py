@@ -1,132 +1,124 @@
-"""Reading and checking a patient folder, before anything is computed or stored."""
+"""Reading and checking one patient's folder, before anything is computed or stored."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from pipeline.clock import between, minutes, plain
+import numpy as np
+
+from pipeline.clock import Time, plain, seconds
 from pipeline.errors import InputError
-from pipeline.features.extraction import Extraction
+from pipeline.features.store import Checkpoint, Piece
 from pipeline.patient import Source
-from pipeline.recordings import edf
-from pipeline.recordings.channels import channel_name
-from pipeline.recordings.history import read_history, seizures_file
-from pipeline.recordings.recording import arrange, end_of
+from pipeline.recordings import corpus, history, layouts, unrecorded
+from pipeline.recordings.edf_file import EdfFile
+from pipeline.recordings.eeg import open_eeg
+from pipeline.recordings.layouts.placement import given_starts, header_start, place_files, place_seizures
 from pipeline.recordings.window_tables import read_feature_table
 from pipeline.settings import FeatureSettings, Settings
-from pipeline.storage import file_checksum
 from pipeline.tables import DateOrder, find_table
-from pipeline.timeline import History, Seizure, Timeline
-
-
-def existing_folder(path: Path) -> Path:
-    if not path.is_dir():
-        problem = "is a file. Give the folder that holds it" if path.exists() else "does not exist. Check the path"
-        raise InputError(f"{path} {problem}.")
-    return path
+from pipeline.timeline import Seizure, Span, Timeline
 
 
 @dataclass(frozen=True)
-class EegFiles:
-    extraction: Extraction
-    simulated: bool
-    warnings: list[str]
+class Hints:
+    """What the files do not say."""
+
+    channels: Collection[str] = ()
+    """Use only these."""
+    unit: str = ""
+    """Of channels whose header has no unit of voltage."""
+    date_order: DateOrder | None = None
+    keep_unrecorded: bool = False
+    """Accept seizures outside every recording, rather than take them for a slip."""
+    seizures: Path | None = None
+    recordings: Path | None = None
+    """These two tables may lie elsewhere, for a folder that cannot be written to."""
 
 
-def open_eeg(paths: Sequence[Path], settings: FeatureSettings, channels: Collection[str] = ()) -> EegFiles:
-    """Check EDF or BDF files and put them in order, ready for their features to be computed."""
-    recordings: list[edf.EdfRecording] = []
-    warnings = []
-    for path in paths:
-        parts, notes = edf.read_edf(path, channels)
-        recordings += parts
-        warnings += notes
-    found = {name.lower() for recording in recordings for name in recording.rates}
-    if absent := [name for name in channels if channel_name(name).lower() not in found]:
-        raise InputError(f"{paths[0]} has no channel called {', '.join(absent)}. Correct --channels.")
-    joined, notes = arrange(recordings)
-    extraction = Extraction(joined, settings)
-    if not len(extraction.times):
-        raise InputError(
-            f"{paths[0]} has no {settings.window_seconds:g} s of EEG without a gap, so not one window. "
-            "Use a longer recording."
-        )
-    simulated = any(recording.simulated for recording in recordings)
-    return EegFiles(extraction, simulated, list(dict.fromkeys(warnings + notes)))
-
-
-def read_patient(
-    folder: Path,
-    settings: FeatureSettings | None = None,
-    *,
-    channels: Collection[str] = (),
-    date_order: DateOrder | None = None,
-    keep_unrecorded: bool = False,
-) -> Source:
-    """Read a folder of EDF or BDF files, or of one `features` table, with its seizures.
-
-    A seizure outside every recording is refused as a likely slip, unless `keep_unrecorded`.
-    """
-    files = sorted(
-        path
-        for path in existing_folder(folder).iterdir()
-        if path.suffix.lower() in edf.SUFFIXES and not path.name.startswith(".")
-    )
-    table_file = find_table(folder, "features")
-    if files and table_file:
-        raise InputError(f"{folder} has both EEG files and {table_file.name}. Keep one or the other.")
-    if not files and not table_file:
+def read_patient(path: Path, settings: FeatureSettings | None = None, hints: Hints | None = None) -> Source:
+    """Read a folder of EDF or BDF files in any known layout, one such file, or a `features` table."""
+    hints = hints or Hints()
+    if path.is_file() and corpus.is_eeg_file(path):
+        folder, eeg_paths, features = path.parent, [path], None
+        others = sorted(other for other in folder.iterdir() if other.is_file())
+    else:
+        folder, others = path, corpus.files_under(corpus.existing_folder(path))
+        eeg_paths, features = list(filter(corpus.is_eeg_file, others)), find_table(folder, "features")
+    if eeg_paths and features:
+        raise InputError(f"{folder} has both EEG files and {features.name}. Keep one or the other.")
+    if not eeg_paths and not features:
         hint = "Use import_output for a model's output." if find_table(folder, "output") else "Add one or the other."
         raise InputError(f"{folder} has no EDF or BDF file and no features table. {hint}")
-    history = read_history(folder, date_order)
 
-    if table_file:
-        table = read_feature_table(table_file, date_order)
-        timeline = Timeline(table.times, table.window_seconds, history)
-        unrecorded = far_from_windows(timeline, Settings())
-        origin = {"kind": "table", "simulated": False, "files": [_link(table_file)]}
-        source = Source(timeline, table.columns, lambda progress: [table.values], origin, table.warnings)
+    listed_in = hints.seizures or find_table(folder, "seizures")
+    seizures = history.read_seizures(listed_in, hints.date_order) if listed_in else None
+    if features:
+        source = _table_source(features, seizures, hints)
+        outside = unrecorded.far_from_windows(source.timeline, Settings())
     else:
-        source, unrecorded = _eeg_source(files, history, settings or FeatureSettings(), channels)
-    if not keep_unrecorded:
-        refuse_unrecorded(folder, unrecorded, source.timeline)
-    source.warnings.extend(f"The seizure at {plain(s.onset)} is outside every recording." for s in unrecorded)
+        files = [EdfFile(each) for each in eeg_paths]
+        source, outside = _eeg_source(folder, files, others, seizures, settings or FeatureSettings(), hints)
+    if not hints.keep_unrecorded:
+        unrecorded.refuse_unrecorded(listed_in or folder, outside, source.timeline)
+    source.warnings.extend(f"The seizure at {plain(s.onset)} is outside every recording." for s in outside)
     return source
 
 
+def _table_source(path: Path, seizures: tuple[Seizure, ...] | None, hints: Hints) -> Source:
+    if seizures is None:
+        raise history.missing_seizures(path.parent)
+    known = history.read_history(path.parent, seizures, hints.date_order)
+    table = read_feature_table(path, hints.date_order)
+
+    def pieces(done: Checkpoint) -> Iterator[Piece]:
+        if not done.windows:
+            yield Piece(table.values, np.empty((0, len(table.times)), np.uint8), Checkpoint(len(table.times)))
+
+    origin = {"kind": "table", "simulated": False}
+    return Source(
+        Timeline(table.times, table.window_seconds, known), table.columns, pieces, origin, [path], table.warnings
+    )
+
+
 def _eeg_source(
-    files: Sequence[Path], history: History, settings: FeatureSettings, channels: Collection[str]
+    folder: Path,
+    files: list[EdfFile],
+    others: list[Path],
+    seizures: tuple[Seizure, ...] | None,
+    settings: FeatureSettings,
+    hints: Hints,
 ) -> tuple[Source, list[Seizure]]:
-    eeg = open_eeg(files, settings, channels)
-    unrecorded = [
-        seizure
-        for seizure in history.seizures
-        if not any(r.start <= seizure.last_moment and seizure.onset <= end_of(r) for r in eeg.extraction.recordings)
-    ]
-    links = [_link(path) for path in files]
-    origin = {"kind": "eeg", "simulated": eeg.simulated, "files": links, "settings": asdict(settings)}
-    return Source.of_eeg(eeg.extraction, history, origin, eeg.warnings), unrecorded
+    signals = [file for file in files if file.signals] or files
+    listing = layouts.recognise(files, others, seizures_known=seizures is not None)
+    given = given_starts(hints.recordings or find_table(folder, "recordings"), files, hints.date_order)
+    starts, warnings = place_files(signals, listing, given)
+    eeg = open_eeg(starts, settings, hints.channels, hints.unit)
+    starts |= {file: given.get(file) or header_start(file) for file in files if file not in starts}
+    if seizures is None:
+        if listing.seizures is None:
+            raise history.missing_seizures(folder)
+        seizures, notes = place_seizures(listing, starts)
+        warnings += notes
+
+    known = history.read_history(folder, seizures, hints.date_order)
+    known = known if known.vigilance else replace(known, vigilance=_annotated_sleep(starts))
+    origin = {"kind": "eeg", "simulated": eeg.simulated, "settings": asdict(settings), "unit": hints.unit}
+    paths = [file.path for file in sorted(signals, key=starts.__getitem__)]
+    source = Source.of_eeg(
+        eeg.extraction, known, origin, files=paths, warnings=listing.warnings + warnings + eeg.warnings
+    )
+    return replace(source, layout=listing.layout), unrecorded.outside(seizures, eeg.extraction.recordings)
 
 
-def _link(path: Path) -> dict[str, str]:
-    return {"path": str(path.resolve()), "sha256": file_checksum(path)}
-
-
-def far_from_windows(timeline: Timeline, settings: Settings) -> list[Seizure]:
-    """Seizures with no window in or before them. Tables often stop at the horizon, which is fine."""
-    reach = minutes(settings.sph_minutes + max(settings.sop_grid))
-    slack = minutes(timeline.window_seconds / 60)
-    return [
-        seizure
-        for seizure in timeline.history.seizures
-        if not timeline.times[between(timeline.times, seizure.onset - reach, seizure.last_moment + slack)].size
-    ]
-
-
-def refuse_unrecorded(folder: Path, seizures: Sequence[Seizure], timeline: Timeline) -> None:
-    if seizures:
-        raise InputError(
-            f"{seizures_file(folder)}: the seizure at {plain(seizures[0].onset)} is outside every recording "
-            f"(they run from {plain(timeline.start)} to {plain(timeline.end)}, gaps aside). Correct its time, "
-            "or give --keep-unrecorded-seizures if it is right."
-        )
+def _annotated_sleep(starts: Mapping[EdfFile, Time]) -> tuple[Span, ...]:
+    """The hypnogram in EDF+ annotations. A stage without a duration lasts until the next."""
+    spans = []
+    for file, start in starts.items():
+        stages = [a for a in file.annotations if "stage" in a.text.lower() or history.sleep_state(a.text)]
+        stages = stages if any("stage" in a.text.lower() or a.duration for a in stages) else []
+        for stage, following in zip(stages, [*stages[1:], None], strict=False):
+            length = stage.duration or (following.onset - stage.onset if following else 30)
+            if state := history.sleep_state(stage.text):
+                spans.append(Span(start + seconds(stage.onset), start + seconds(stage.onset + length), state))
+    return history.merged(spans)

@@ -81,7 +81,8 @@ def arrange(recordings: Sequence[Recording]) -> tuple[list[Joined], list[str]]:
         if previous and overlap > min(previous.seconds, recording.seconds) / 2:
             raise InputError(
                 f"{previous.name} and {recording.name} mostly cover the same time, from "
-                f"{plain(recording.start)}. Remove the copy, or correct the start time in its header."
+                f"{plain(recording.start)}. Remove the copy, or give each file's true start in a recordings "
+                "table with the columns “file” and “start”."
             )
         if previous and overlap > 0:
             warnings.append(f"The first {overlap:g} s of {recording.name} overlap {previous.name} and are left out.")

@@ -69,6 +69,10 @@ class Table:
             wanted[-1] &= column_key(self._columns[key].iloc[-1]) not in ("total", "totals", "sum", "mean", "average")
         self.keep(wanted)
 
+    def remove_suffix(self, key: str, suffix: str) -> None:
+        if key in self:
+            self._columns[key] = _as_text(self._columns[key]).str.removesuffix(suffix)
+
     def has_values(self, key: str) -> bool:
         return key in self and bool(self._columns[key].notna().any()) and not self._given(key).empty
 

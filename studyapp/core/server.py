@@ -24,7 +24,9 @@ def serve(port: int, announce: Callable[[str], None]) -> None:
         raise InputError(f"Ictalens is already serving {settings.HOME}. Use that server, or stop it first.") from None
     with lock:
         try:
-            server = waitress.create_server(get_wsgi_application(), host=HOST, port=port, threads=8)
+            server = waitress.create_server(
+                get_wsgi_application(), host=HOST, port=port, threads=8, max_request_body_size=settings.MAX_UPLOAD_BYTES
+            )
         except (OSError, OverflowError, ValueError) as error:
             raise InputError(f"Cannot listen on port {port} ({error}). Choose another with --port.") from None
         supervisors = [Supervisor(queue) for queue in settings.JOB_QUEUES]

@@ -47,30 +47,33 @@ def _patient(name: str, simulated: bool = False) -> Patient:
     return find_patient(name) or Patient.objects.create(name=clean_name(name, "a patient"), simulated=simulated)
 
 
+def already_imported(name: str, source: Source, replace: bool) -> Dataset | None:
+    """The patient's data, if it is the same as `source`. Raises if `source` may not take its place."""
+    patient = find_patient(name)
+    current = patient.dataset if patient else None
+    if patient and patient.simulated != source.origin["simulated"]:
+        raise InputError(f"Patient {patient} exists, and simulated and real data do not mix. Give another --name.")
+    if current and current.checksum != source.checksum and not replace:
+        raise InputError(
+            f"Patient {patient} exists with other data or settings. Give another --name, or --replace to use "
+            "this data from now on; earlier runs keep theirs."
+        )
+    return current if current and current.checksum == source.checksum else None
+
+
 def import_patient(name: str, source: Source, *, replace: bool = False, progress: Progress = silent) -> Dataset:
-    """Store a patient. Importing the same data again changes nothing."""
-    simulated = source.origin["simulated"]
-
-    def already_imported() -> Dataset | None:
-        patient = find_patient(name)
-        current = patient.dataset if patient else None
-        if patient and patient.simulated != simulated:
-            raise InputError(f"Patient {patient} exists, and simulated and real data do not mix. Give another --name.")
-        if current and current.checksum != source.checksum and not replace:
-            raise InputError(
-                f"Patient {patient} exists with other data or settings. Give another --name, or --replace to use "
-                "this data from now on; earlier runs keep theirs."
-            )
-        return current if current and current.checksum == source.checksum else None
-
-    if existing := already_imported():
+    """Store a patient. Importing the same data again only notes where its files are now."""
+    if existing := already_imported(name, source, replace):
+        existing.open().relink(source)
         return existing
+    patient = find_patient(name)
+    earlier = patient.dataset if patient else None
     dataset = Dataset(checksum=source.checksum, warnings=source.warnings)
     with _storing() as folder_for:
-        source.store(folder_for(dataset), progress)
+        source.store(folder_for(dataset), progress, like=earlier.open() if earlier else None)
         with transaction.atomic():
-            already_imported()  # Another import may have taken the name meanwhile.
-            dataset.patient = _patient(name, simulated)
+            already_imported(name, source, replace)  # Another import may have taken the name meanwhile.
+            dataset.patient = _patient(name, source.origin["simulated"])
             dataset.save()
     return dataset
 

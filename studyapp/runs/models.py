@@ -74,6 +74,20 @@ class Dataset(Stored):
         return Patient.open(self.folder)
 
 
+class Import(models.Model):
+    """An import that was started from the web app."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    path = models.TextField()
+    uploaded = models.BooleanField()
+    options = models.JSONField()
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    patients = models.ManyToManyField(Patient, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Importing {self.options.get('name') or Path(self.path).name}"
+
+
 class Run(Stored):
     FOLDER = "runs"
     patient = models.ForeignKey(Patient, models.PROTECT, related_name="runs")

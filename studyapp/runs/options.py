@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from pipeline.settings import FeatureSettings, Settings
 
 T = TypeVar("T")
+UNITS = ("uV", "mV", "V", "nV")
 _DEFAULTS, _FEATURE_DEFAULTS = Settings(), FeatureSettings()
 
 
@@ -58,11 +59,17 @@ def add_search(parser: ArgumentParser) -> None:
 
 def add_features(parser: ArgumentParser) -> None:
     parser.add_argument("--channels", type=listed(str), default=(), metavar="A,B", help="use only these channels")
+    parser.add_argument("--unit", choices=UNITS, default="", help="of channels whose header has no unit of voltage")
     parser.add_argument("--no-filter", dest="filter", action="store_false", help="skip the high-pass and the notch")
     add_setting(parser, "--mains", "mains_hz", _FEATURE_DEFAULTS, "the mains frequencies to notch, in Hz")
     add_setting(parser, "--high-pass", "high_pass_hz", _FEATURE_DEFAULTS, "the high-pass in Hz")
     add_setting(parser, "--window", "window_seconds", _FEATURE_DEFAULTS, "the window in seconds")
     add_setting(parser, "--wavelet-levels", "wavelet_levels", _FEATURE_DEFAULTS, "up to 8")
+
+
+def add_naming(parser: ArgumentParser) -> None:
+    parser.add_argument("--name", help="the patient's name; the folder's by default")
+    parser.add_argument("--replace", action="store_true", help="use this data for a patient that exists")
 
 
 def add_tables(parser: ArgumentParser) -> None:

@@ -1,20 +1,18 @@
-"""Pages that read patients and runs. NumPy and matplotlib are imported when first needed."""
+"""Pages that read runs. NumPy and matplotlib are imported when first needed."""
 
 from collections.abc import Sequence
 from importlib import metadata
 from typing import TYPE_CHECKING
 
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
+from django.shortcuts import get_object_or_404, render
 
 from explanations.kinds import KINDS
 from pipeline.errors import InputError
-from pipeline.settings import Settings
 from pipeline.storage import atomic, checksum
 from studyapp.core.access import Request
 from studyapp.core.names import natural_order
-from studyapp.runs import cohorts, tasks
+from studyapp.runs import cohorts
 from studyapp.runs.forms import wall_clock
 from studyapp.runs.models import Patient, Run
 
@@ -35,7 +33,7 @@ def _time(request: Request, name: str) -> "Time | None":
         raise InputError("Give a date and time, such as 2024-01-31 14:05:00.") from None
 
 
-def _data(explanation: object) -> HttpResponse:
+def as_data(explanation: object) -> HttpResponse:
     from explanations.figures import to_json
 
     return HttpResponse(to_json(explanation), "application/json")
@@ -44,39 +42,6 @@ def _data(explanation: object) -> HttpResponse:
 def cohort(request: Request) -> HttpResponse:
     untrained = sorted(Patient.objects.filter(runs=None), key=lambda patient: natural_order(patient.name))
     return render(request, "runs/cohort.html", {"groups": cohorts.groups(), "untrained": untrained})
-
-
-def patient(request: Request, patient_id: int) -> HttpResponse:
-    from explanations.patient_timeline import overview
-    from pipeline.clock import plain
-
-    patient = get_object_or_404(Patient, pk=patient_id)
-    context: dict[str, object] = {
-        "patient": patient,
-        "runs": patient.runs.filter(parent=None).order_by("-pk"),
-    }
-    if dataset := patient.dataset:
-        data = dataset.open()
-        summary = overview(data.timeline, Settings())
-        seizures = [(plain(seizure.onset), seizure, role) for seizure, role in summary.seizures]
-        context |= {"dataset": dataset, "data": data, "seizures": seizures, "obstacle": summary.obstacle}
-    return render(request, "runs/patient.html", context)
-
-
-def patient_timeline(request: Request, patient_id: int) -> HttpResponse:
-    from explanations.patient_timeline import explain
-
-    dataset = get_object_or_404(Patient, pk=patient_id).dataset
-    if dataset is None:
-        raise Http404
-    return _data(explain(dataset.open().timeline, Settings()))
-
-
-@require_POST
-def train(request: Request, patient_id: int) -> HttpResponse:
-    patient = get_object_or_404(Patient, pk=patient_id)
-    tasks.start_training(patient)
-    return redirect(patient)
 
 
 def run(request: Request, run_id: int) -> HttpResponse:
@@ -105,7 +70,7 @@ def time_plot_data(request: Request, run: Run, retrains: Sequence[Run] = ()) -> 
     start, end = _time(request, "start"), _time(request, "end")
     view = Span(start, end) if start is not None and end is not None and start < end else None
     overlays = [Overlay(r.variant_label.capitalize(), FAMILIES[r.variant], r.open()) for r in retrains]
-    return _data(explain(run.open(), overlays, view))
+    return as_data(explain(run.open(), overlays, view))
 
 
 def counterfactual(request: Request, run_id: int) -> HttpResponse:

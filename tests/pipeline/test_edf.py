@@ -1,12 +1,24 @@
+import re
+from itertools import pairwise
+
 import edfio
 import numpy as np
 import pytest
 
 from pipeline.errors import InputError
 from pipeline.recordings.channels import channel_name
-from pipeline.recordings.edf import read_edf
-from pipeline.recordings.folders import read_patient
-from tests.builders import START, at, noise, patch, write_edf, write_seizures
+from pipeline.recordings.edf_file import EdfFile
+from pipeline.recordings.folders import Hints, read_patient
+from pipeline.recordings.inspection import describe
+from pipeline.settings import FeatureSettings
+from tests.builders import START, at, eeg_of, noise, patch, write_edf, write_seizures
+
+HYPNOGRAM = "SC4001EC-Hypnogram.edf"
+
+
+def read_edf(path, **options):
+    eeg = eeg_of([path], **options)
+    return eeg.extraction.recordings, eeg.warnings
 
 
 def samples(path, channel):
@@ -51,7 +63,7 @@ def test_other_signals_are_left_out_with_a_warning(tmp_path):
     path = write_edf(tmp_path / "a.edf", {label: noise(10, rate=rate) for label, rate in rates.items()}, rate=rates)
     (recording,), warnings = read_edf(path)
     assert recording.rates == {"C3": 256}
-    assert len(warnings) == 3
+    assert len(warnings) == 2
 
 
 def test_a_discontinuous_file_is_split_at_its_gap(tmp_path):
@@ -73,7 +85,7 @@ def test_a_discontinuous_file_is_split_at_its_gap(tmp_path):
         (lambda p: p.write_bytes(p.read_bytes()[:300]), "truncated inside its header"),
         (lambda p: p.write_bytes(b"time,value\n" * 100), "not an EDF or BDF file"),
         (lambda p: p.write_bytes(b""), "not an EDF or BDF file"),
-        (lambda p: patch(p, 176, b"        "), "no valid start time"),
+        (lambda p: patch(p, 176, b"        "), "no valid start"),
         (lambda p: patch(p, 176, b"25.61.00"), "no valid start"),
         (lambda p: patch(p, 256 + 96, b"  "), "unit “”"),
         (lambda p: patch(p, 256 + 104, b"1000 "), "no valid physical and digital range"),
@@ -107,7 +119,7 @@ def test_a_seizure_outside_every_recording_is_refused_unless_it_is_meant(tmp_pat
     write_edf(tmp_path / "b.edf", {"C3": noise(10)}, at(1))
     with pytest.raises(InputError, match=r"seizures\.csv: the seizure at 2020-03-28 20:30:00 is outside"):
         read_patient(tmp_path)
-    assert len(read_patient(tmp_path, keep_unrecorded=True).timeline.history.seizures) == 1
+    assert len(read_patient(tmp_path, hints=Hints(keep_unrecorded=True)).timeline.history.seizures) == 1
 
 
 def test_an_overlap_is_counted_once_and_a_copy_is_refused(tmp_path):
@@ -129,3 +141,49 @@ def test_nothing_that_identifies_the_patient_is_stored(tmp_path):
     assert b"C3__" in content
     assert b"Surname" not in content
     assert b"HOSP" not in content
+
+
+def test_a_missing_unit_can_be_given(tmp_path):
+    path = write_edf(tmp_path / "a.edf", {"C3": noise(10) / 1000}, unit="", limit=1)
+    (recording,), _ = read_edf(path, unit="mV")
+    assert recording.read(0, 10)("C3") == pytest.approx(noise(10), abs=0.02)
+
+
+def test_a_name_is_neither_shown_from_annotations_nor_left_in_a_de_identified_file(tmp_path):
+    notes = [edfio.EdfAnnotation(1, None, "SURNAME wakes"), edfio.EdfAnnotation(2, 3, "Seizure")]
+    who = edfio.Patient(code="HOSP-7731", name="Surname_Given")
+    path = write_edf(tmp_path / "a.edf", {"C3": noise(10)}, patient=who, annotations=notes)
+    before = describe(path)
+    assert [note["text"] for note in before["annotations"]] == ["xxxxxxx wakes", "Seizure"]
+    EdfFile(path).remove_identity()
+    assert not re.search(rb"(?i)surname|given|hosp", path.read_bytes())
+    assert describe(path) == before
+    assert samples(path, "C3") == pytest.approx(noise(10), abs=0.02)
+
+
+def test_real_files_agree_with_mne(real_data):
+    import mne
+
+    paths = [path for path in (real_data / "edf").iterdir() if path.name not in ("edfPlusD.edf", HYPNOGRAM)]
+    assert len(paths) == 9
+    for path in paths:
+        ours, raw = describe(path), mne.io.read_raw(path, verbose="error")
+        assert ours["start"][:19] == raw.info["meas_date"].isoformat()[:19], path
+        assert ours["recorded_seconds"] == pytest.approx(raw.n_times / raw.info["sfreq"]), path
+        assert (len(ours["channels"]), ours["gaps"]) == (len(raw.ch_names), []), path
+        assert [note["text"] for note in ours["annotations"]] == list(raw.annotations.description), path
+        assert [note["onset"] for note in ours["annotations"]] == pytest.approx(raw.annotations.onset, abs=1e-5), path
+        assert len(eeg_of([path], FeatureSettings(window_seconds=1)).extraction.times) == ours["recorded_seconds"]
+
+
+def test_the_real_files_that_mne_misreads(real_data):
+    assert describe(real_data / "edf" / "test_subsecond.edf")["start"] == "2020-01-24T04:05:56.394531"
+    path = real_data / "edf" / "edfPlusD.edf"
+    stamps = [float(stamp) for stamp in re.findall(rb"\+([\d.]+)\x14\x14", path.read_bytes())]
+    gaps = [(a + 1, b - a - 1) for a, b in pairwise(stamps) if b - a > 1]
+    assert gaps
+    assert [(gap["offset"], gap["seconds"]) for gap in describe(path)["gaps"]] == gaps
+    assert len(eeg_of([path]).extraction.recordings) == len(gaps) + 1
+    assert len(describe(real_data / "edf" / HYPNOGRAM)["annotations"]) == 154
+    with pytest.raises(InputError, match="only annotations"):
+        eeg_of([real_data / "edf" / HYPNOGRAM])

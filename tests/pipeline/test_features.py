@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 from pipeline.features.catalogue import Column, catalogue
 from pipeline.features.extraction import Extraction
 from pipeline.features.windows import window_features
-from pipeline.recordings.folders import open_eeg
 from pipeline.settings import FeatureSettings
-from tests.builders import START, at, noise, write_edf
+from tests.builders import START, at, eeg_of, noise, write_edf
 from tests.reference import features as reference
 
 RAW = FeatureSettings(filter=False)
@@ -22,8 +21,10 @@ def ours(windows, rate, levels=5):
 
 
 def table(paths, settings=RAW, **options):
-    extraction = Extraction(open_eeg(paths, settings).extraction.recordings, settings, **options)
-    return pd.DataFrame(np.hstack(list(extraction.blocks())).T, extraction.times, extraction.columns)
+    extraction = Extraction(eeg_of(paths, settings).extraction.recordings, settings, **options)
+    return pd.DataFrame(
+        np.hstack([piece.values for piece in extraction.pieces()]).T, extraction.times, extraction.columns
+    )
 
 
 def assert_close(actual, expected, tolerance=1e-4):
@@ -60,14 +61,19 @@ def test_a_sine_has_its_textbook_values():
     assert row["decorrelation_time"] == 7 / 256  # The first sample after a quarter period.
 
 
-def test_real_eeg_matches_the_reference_on_samples_read_by_mne(real_data):
+@pytest.mark.parametrize("offset", [0, 100_000])
+@pytest.mark.parametrize("filtered", [True, False])
+def test_real_eeg_matches_the_reference_on_samples_read_by_mne(real_data, tmp_path, offset, filtered):
     import mne
 
-    path = real_data / "edf" / "temporal_lobe_seizure.edf"
-    raw = mne.io.read_raw_edf(path, verbose="error")
-    actual = table([path], FeatureSettings())
-    for label, name in (("Fp1", "Fp1"), ("T3", "T7")):
-        windows = reference.filtered(raw.get_data([label], units="uV")[0], 100).reshape(100, 500)
+    real = mne.io.read_raw_edf(real_data / "edf" / "temporal_lobe_seizure.edf", verbose="error")
+    labels = {"Fp1": "Fp1", "T3": "T7", "O2": "O2"}
+    signals = {label: real.get_data([label], units="uV")[0] + offset for label in labels}
+    path = write_edf(tmp_path / "a.bdf", signals, rate=100, limit=150_000)
+    raw, actual = mne.io.read_raw_bdf(path, verbose="error"), table([path], FeatureSettings(filter=filtered))
+    for label, name in labels.items():
+        x = raw.get_data([label], units="uV")[0]
+        windows = (reference.filtered(x, 100) if filtered else x).reshape(100, 500)
         expected = pd.DataFrame([reference.features(w, 100) for w in windows]).add_prefix(f"{name}__")
         assert_close(actual.filter(like=f"{name}__"), expected, 1e-3)
 

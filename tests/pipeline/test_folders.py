@@ -5,7 +5,7 @@ import pytest
 from pipeline.errors import InputError
 from pipeline.outcomes import AlarmKind
 from pipeline.recordings.folders import read_patient
-from pipeline.recordings.history import read_history
+from pipeline.recordings.history import read_history, read_seizures
 from pipeline.recordings.outputs import read_outputs
 from tests.builders import at, feature_frame, output_patient, table_patient, write_seizures
 
@@ -48,16 +48,16 @@ def test_history_tables(tmp_path):
     (tmp_path / "seizures.csv").write_text(f"Onset,End,Type\n{at(9)},,\n{at(2)},{at(2.5)},focal\n")
     (tmp_path / "vigilance.csv").write_text(f"start,end,state\n{at(0)},{at(1)},N2\n{at(1)},{at(2)},Awake\n")
     (tmp_path / "events.csv").write_text(f"start,end,label\n{at(1)},,pill\n")
-    history = read_history(tmp_path)
+    history = read_history(tmp_path, read_seizures(tmp_path / "seizures.csv"))
     assert [(s.onset, s.end, s.type) for s in history.seizures] == [(at(2), at(2.5), "focal"), (at(9), None, "")]
     assert [span.label for span in history.vigilance] == ["asleep", "awake"]
     assert (history.events[0].end, history.events[0].label) == (at(1), "pill")
     (tmp_path / "seizures.csv").write_text(f"onset\n{at(2)}\n2020-03-30\n")
     with pytest.raises(InputError, match=r"row 3.*time of day"):
-        read_history(tmp_path)
+        read_seizures(tmp_path / "seizures.csv")
     (tmp_path / "seizures.csv").write_text(f"onset,end\n{at(2)},{at(1)}\n")
     with pytest.raises(InputError, match=r"row 2.*before the onset"):
-        read_history(tmp_path)
+        read_seizures(tmp_path / "seizures.csv")
 
 
 def test_predictions_become_firing_power_and_alarms(tmp_path):

@@ -16,8 +16,8 @@ from pipeline.recordings.simulator.schedule import EPOCH, MINUTE, Schedule, Stag
 FADE = 2
 """Seconds over which one epoch gives way to the next."""
 # RMS in µV for each stage (rows) of: 1/f background, slow waves, theta, alpha and spindles.
-_RMS = np.array([[14, 2, 3, 11, 0], [17, 12, 7, 2, 5], [20, 38, 8, 1, 2], [13, 4, 7, 3, 0]], dtype=float)
-_PEAKS = ((1.3, 0.8), (6.0, 1.2), (10.0, 0.8), (13.0, 0.7))
+_RMS = np.array([[14, 2, 3, 11, 0], [11, 12, 7, 2, 4], [11, 38, 8, 1, 2], [10, 4, 7, 2, 0]], dtype=float)
+_PEAKS = ((1.3, 0.8), (6.0, 1.2), (10.0, 0.8), (12.3, 0.6))
 _ALPHA = {"O": 1.0, "P": 0.75, "C": 0.45, "T": 0.4, "F": 0.25}
 _BLINK = {"Fp1": 1.0, "Fp2": 1.0, "F7": 0.35, "F8": 0.35, "F3": 0.3, "F4": 0.3, "Fz": 0.3}
 _MUSCLE = {"T7": 1.0, "T8": 1.0, "F7": 0.8, "F8": 0.8, "Fp1": 0.6, "Fp2": 0.6}

@@ -38,3 +38,23 @@ if (moment) {
     moment.parentElement.scrollIntoView({ behavior: "smooth", block: "nearest" });
   });
 }
+
+// Recordings are large, so a form that uploads them shows how far it has come.
+document.addEventListener("submit", (event) => {
+  const form = event.target.closest("[data-upload]");
+  if (!form) return;
+  event.preventDefault();
+  const [bar, button, request] = [form.querySelector("progress"), event.submitter, new XMLHttpRequest()];
+  [bar.hidden, button.disabled] = [false, true];
+  request.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / total);
+  request.onloadend = () => {
+    [bar.hidden, button.disabled] = [true, false];
+    const refusals = [...(request.response?.querySelectorAll("form .problem") ?? [])];
+    if (refusals.length) complain(refusals.map((refusal) => refusal.textContent).join(" "));
+    else if (request.status === 200) location.reload();
+    else complain("The upload did not arrive. The server cannot be reached, or it is over 20 GB or 2,000 files.");
+  };
+  request.open("POST", form.action);
+  request.responseType = "document";
+  request.send(new FormData(form));
+});

@@ -7,6 +7,7 @@ from pipeline.settings import FeatureSettings
 from pipeline.storage import atomic
 from studyapp.core import command
 from studyapp.runs import options as shared
+from studyapp.runs.forms import wall_clock
 
 
 class Command(command.Command):
@@ -16,18 +17,25 @@ class Command(command.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
         parser.add_argument("--out", type=Path, required=True, metavar="F.parquet")
+        parser.add_argument("--start", type=wall_clock, metavar="TIME", help="as 2024-01-31T14:05; else the header's")
         shared.add_features(parser)
 
     def handle(self, file: Path, out: Path, **options: Any) -> None:
-        from pipeline.features.store import write_features
-        from pipeline.recordings.folders import open_eeg
+        from pipeline.clock import to_time
+        from pipeline.features.store import reporting, write_parquet
+        from pipeline.recordings.edf_file import EdfFile
+        from pipeline.recordings.eeg import open_eeg
 
         if out.suffix.lower() != ".parquet":
             raise InputError(f"{out} would hold a Parquet table. Give --out a name that ends in .parquet.")
-        eeg = open_eeg([file], shared.chosen(FeatureSettings, options), options["channels"])
+        edf = EdfFile(file)
+        start = to_time(options["start"]) if options["start"] else edf.start
+        if start is None:
+            raise InputError(f"{file} has no valid start date and time in its header. Give it with --start.")
+        eeg = open_eeg({edf: start}, shared.chosen(FeatureSettings, options), options["channels"], options["unit"])
         times, columns = eeg.extraction.times, eeg.extraction.columns
         with self.step("Computing features") as progress, atomic(out) as draft:
-            write_features(draft, times, columns, eeg.extraction.blocks(progress))
+            write_parquet(draft, times, columns, reporting(eeg.extraction.pieces(), len(times), progress))
         self.report(
             {"file": str(out), "windows": len(times), "features": len(columns), "warnings": eeg.warnings},
             f"Wrote {len(columns)} features of {len(times)} windows to {out}.",

@@ -1,0 +1,61 @@
+"""A patient's recordings, seizures and signal quality, and the features that are computed of them."""
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from pipeline.features.catalogue import BANDS, catalogue
+from pipeline.settings import Settings
+from studyapp.core.access import Request
+from studyapp.runs import tasks
+from studyapp.runs.models import Patient
+from studyapp.runs.views import as_data
+
+
+def patient(request: Request, patient_id: int) -> HttpResponse:
+    from explanations.patient_timeline import overview, quality_by_channel
+    from pipeline.clock import plain, seconds_between
+
+    patient = get_object_or_404(Patient, pk=patient_id)
+    runs = patient.runs.filter(parent=None).order_by("-pk")
+    context: dict[str, object] = {"patient": patient, "runs": runs}
+    if dataset := patient.dataset:
+        data = dataset.open()
+        history, summary = data.timeline.history, overview(data.timeline, Settings())
+        seizures = [
+            {
+                "onset": plain(seizure.onset),
+                "seconds": None if seizure.end is None else seconds_between(seizure.onset, seizure.end),
+                "type": seizure.type,
+                "vigilance": history.vigilance_at(seizure),
+                "role": role,
+            }
+            for seizure, role in summary.seizures
+        ]
+        context |= {"dataset": dataset, "data": data, "seizures": seizures, "obstacle": summary.obstacle}
+        context |= {"facts": history.facts, "quality": quality_by_channel(data), "gaps": len(data.timeline.gaps())}
+    elif runs:
+        context["facts"] = runs[0].open().timeline.history.facts
+    return render(request, "runs/patient.html", context)
+
+
+def timeline(request: Request, patient_id: int) -> HttpResponse:
+    from explanations.patient_timeline import explain
+
+    dataset = get_object_or_404(Patient, pk=patient_id).dataset
+    if dataset is None:
+        raise Http404
+    data = dataset.open()
+    return as_data(explain(data.timeline, Settings(), data.flags()))
+
+
+@require_POST
+def train(request: Request, patient_id: int) -> HttpResponse:
+    patient = get_object_or_404(Patient, pk=patient_id)
+    tasks.start_training(patient)
+    return redirect(patient)
+
+
+def features(request: Request) -> HttpResponse:
+    rows = [(f, ", ".join("{:g}–{:g} Hz".format(*BANDS[band]) for band in f.bands)) for f in catalogue()]
+    return render(request, "runs/features.html", {"features": rows})
