@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib import dates
-from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from explanations import palette
-from explanations.figures import new_figure
 from pipeline.clock import TIME_DTYPE, Time, Times, seconds
 from pipeline.timeline import ASLEEP, AWAKE, Span, Timeline
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 BUCKETS = 1500
 """A line keeps the lowest and the highest point of each of this many equal slices of time."""
@@ -65,7 +66,11 @@ class TimeChart:
     views: list[Span]
     """Named spans that a reader may want to jump to."""
 
-    def draw(self) -> Figure:
+    def draw(self) -> "Figure":
+        from matplotlib import dates
+
+        from explanations.figures import new_figure
+
         figure = new_figure(11, 4.4)
         axes = figure.subplots()
         for band in (band for band in self.bands if band.starts.size):

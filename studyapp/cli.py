@@ -1,5 +1,6 @@
 """The `ictalens` command: Django's management commands, with the home folder set up on first use."""
 
+import gc
 import io
 import os
 import sys
@@ -17,6 +18,7 @@ _NEEDS_DATABASE = {*_ACCOUNT_COMMANDS, "shell", "dbshell", "dumpdata", "runserve
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Collecting after every 700 objects costs a fifth of the start-up.
     os.environ["DJANGO_SETTINGS_MODULE"] = "studyapp.settings"
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

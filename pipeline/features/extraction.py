@@ -20,7 +20,7 @@ from pipeline.features.windows import window_features
 from pipeline.recordings.recording import Block, Recording, sample_at
 from pipeline.settings import FeatureSettings
 
-BLOCK_SAMPLES = 2**24
+BLOCK_SAMPLES = 2**23
 """About how many samples, over all channels, are read at once."""
 
 

@@ -1,14 +1,14 @@
 """The causal high-pass and mains notch.
 
-SciPy designs the filter. It is run here, four times as fast as `sosfilt`, by keeping six sections
-in registers and using that each has a numerator of the form 1, b, 1.
+It equals SciPy's `butter` and `iirnotch`, whose import alone takes as long as six hours of EEG. It runs
+twice as fast as `sosfilt` by keeping six sections in registers, each with a numerator of the form 1, b, 1.
 """
 
+import math
 from functools import cache
 
 import numpy as np
 from numba import njit
-from scipy import signal
 
 from pipeline.features.kernels import F64
 from pipeline.settings import FeatureSettings
@@ -23,12 +23,20 @@ _in_order = njit(cache=True, nogil=True, fastmath={"contract"})
 @cache
 def _design(rate: float, high_pass_hz: float, mains_hz: tuple[float, ...]) -> tuple[float, F64]:
     """The gain, and b, a1 and a2 of each section, in groups."""
-    sections = [signal.butter(HIGH_PASS_ORDER, high_pass_hz, "highpass", fs=rate, output="sos")]
-    harmonics = {float(hz) for mains in mains_hz for hz in np.arange(mains, rate / 2 - 1, mains)}
-    sections += [np.concatenate(signal.iirnotch(hz, hz / NOTCH_WIDTH_HZ, rate)) for hz in sorted(harmonics)]
-    b0, b1, _, _, a1, a2 = np.vstack(sections).T
-    rows = [*zip(b1 / b0, a1, a2, strict=True), *[_PASS_THROUGH] * (-len(b0) % _SECTIONS_AT_ONCE)]
-    return float(b0.prod()), np.reshape(rows, (-1, _SECTIONS_AT_ONCE, 3))
+    gain, rows = 1.0, []
+    warped = math.tan(math.pi * high_pass_hz / rate)
+    for pair in range(HIGH_PASS_ORDER // 2):  # Butterworth's poles, through the bilinear transform.
+        damping = 2 * warped * math.cos(math.pi * (2 * pair + 1) / (2 * HIGH_PASS_ORDER))
+        a0 = 1 + damping + warped**2
+        gain /= a0
+        rows.append((-2.0, 2 * (warped**2 - 1) / a0, (1 - damping + warped**2) / a0))
+    passed = 1 / (1 + math.tan(math.pi * NOTCH_WIDTH_HZ / rate))
+    for hz in sorted({float(hz) for mains in mains_hz for hz in np.arange(mains, rate / 2 - 1, mains)}):
+        b = -2 * math.cos(2 * math.pi * hz / rate)
+        gain *= passed
+        rows.append((b, b * passed, 2 * passed - 1))
+    rows += [_PASS_THROUGH] * (-len(rows) % _SECTIONS_AT_ONCE)
+    return gain, np.reshape(rows, (-1, _SECTIONS_AT_ONCE, 3))
 
 
 @_in_order

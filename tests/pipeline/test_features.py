@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.features.catalogue import Column, catalogue
-from pipeline.features.extraction import Extraction
+from pipeline.features.extraction import Extraction, features_of_windows
+from pipeline.features.filters import CausalFilter
 from pipeline.features.windows import window_features
 from pipeline.settings import FeatureSettings
 from tests.builders import START, at, eeg_of, noise, write_edf
@@ -112,3 +113,14 @@ def test_results_do_not_depend_on_blocks_threads_or_how_files_are_cut(tmp_path, 
 def test_windows_are_stamped_with_their_end_and_never_span_a_gap(tmp_path):
     paths = [write_edf(tmp_path / f"{n}.edf", {"C3": noise(13)}, at(start / 3600)) for n, start in enumerate((0, 14))]
     assert ((table(paths).index - START).total_seconds()).tolist() == [5, 10, 19, 24]
+
+
+@pytest.mark.parametrize("rate", [64, 173.61, 256, 2048])
+def test_the_filter_equals_scipys(rate):
+    x = noise(20, rate=rate) + 300
+    assert CausalFilter(rate, FeatureSettings())(x) == pytest.approx(reference.filtered(x, rate), abs=1e-6)
+
+
+def test_windows_in_memory_get_the_same_features():
+    windows = noise(5 * 3 * 250).reshape(250, 3, 1280)
+    np.testing.assert_array_equal(features_of_windows(windows, 256)[:, 1], window_features(windows[:, 1], 256))
