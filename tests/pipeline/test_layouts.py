@@ -115,7 +115,7 @@ def annotated(folder, *notes):
 
 def test_annotations_mark_seizures_among_other_things(tmp_path):
     others = (1, None, "Eyes closed"), (2, 5, "No seizure"), (90, 5, "postictal slowing")
-    marks = (10, None, "Seizure onset"), (20, None, "SEIZURE END"), (40, 5, "sz"), (70, None, "Seizure #3")
+    marks = (10, None, "Seizure onset"), (20, None, "SEIZURE END"), (40, 5, "ｓｚ (focal)"), (70, None, "Seizure #3")
     assert annotated(tmp_path, *others, *marks) == [(10, 20), (40, 45), (70, None)]
     with pytest.raises(InputError, match="nothing else there lists seizures"):
         annotated(tmp_path, *others)

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,7 @@ from pipeline.recordings.layouts.listing import DAY, Marked
 _SEIZURE = r"(seizures?|seiz|sz|ictal|(fn|gn|sp|cp|ab|tn|cn|tc|at|my)sz)"
 _KIND = r"(eeg|electrographic|electroclinical|clinical|subclinical|focal|generali[sz]ed|absence|tonic|clonic|epileptic)"
 _MARK = re.compile(
-    rf"(?P<before>(start|onset|end) (of )?)?({_KIND} )*{_SEIZURE}( ?(no |n )?\d+)?"
+    rf"(?P<before>(start|onset|end) (of )?)?({_KIND} )*{_SEIZURE}( {_KIND})*( ?(no |n )?\d+)?"
     r"( (?P<after>onset|start|starts|begin|begins|end|ends|offset|stop|stops))?( ?\d+)?"
 )
 _SZCORE = re.compile(r"sz( (foc|gen|uo)\b.*)")
@@ -26,10 +27,10 @@ def marked_seizures(where: Path | str, rows: Iterable[tuple[float, float | None,
     """
     seizures: list[Marked] = []
     for onset, duration, label in sorted(rows, key=lambda row: row[0]):
-        words = " ".join(re.split(r"[\s_:#.,()!-]+", label.lower())).strip()
+        words = " ".join(re.split(r"[\s_:#.,()!-]+", unicodedata.normalize("NFKC", label).lower())).strip()
         mark = _MARK.fullmatch(words)
         if not mark and not _SZCORE.fullmatch(words):
-            if re.search(rf"\b{_SEIZURE}\b", _DENIED.sub("", words)):
+            if re.search(rf"seizure|\b{_SEIZURE}\b", _DENIED.sub("", words)):
                 raise InputError(
                     f"{where}: “{label[:60]}” at {onset:g} s may or may not mark a seizure. Add seizures.csv with "
                     "the onsets that count."

@@ -77,7 +77,7 @@ class Simulation:
             "recipe": asdict(self.recipe),
             "settings": asdict(settings),
         }
-        return Source.of_eeg(Extraction(self.recordings, settings), self.history, origin)
+        return Source.of_eeg(Extraction(self.recordings, settings), self.history, origin, layout="simulation")
 
     def write_edf(self, folder: Path, progress: Progress = silent) -> None:
         """Write a new patient folder: EDF files of up to an hour, with seizures and vigilance tables."""
