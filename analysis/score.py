@@ -1,9 +1,11 @@
 """How well a run did. A ratio with nothing under it is None, never 0."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
-from scipy.special import betaincinv
+from scipy.special import betaincinv, gammaincinv
 
+from analysis.chance.baselines import random_predictor, surrogate_t_test, who_wins
 from analysis.chance.surrogates import is_above_chance, seizure_chances, tail_probability
 from analysis.chance.trend import rising_chances
 from pipeline.outcomes import AlarmKind
@@ -23,12 +25,22 @@ class Score:
     late_alarms: int
     test_hours: float
     fpr_per_hour: float | None
+    fpr_interval: list[float] | None
+    """The 95% interval of a Poisson rate. False alarms cluster, so it is on the narrow side."""
     time_in_warning: float
     chances: list[float]
     chances_rising: list[float]
     p_value: float | None
     p_value_rising: float | None
     above_chance: bool
+    forecast: dict[str, Any]
+    """The fields of a `Forecast`, for the model and for the circadian forecaster."""
+    circadian: dict[str, Any] | None
+    forecast_winner: str | None
+    random_predictor_sensitivity: float | None
+    p_value_random_predictor: float | None
+    p_value_t_test: float | None
+    """For comparison with the literature only."""
 
 
 def score_run(run: Run) -> Score:
@@ -39,27 +51,43 @@ def score_run(run: Run) -> Score:
     steady = seizure_chances(run)
     rising = rising_chances(run, steady)
     p_value, p_rising = (tail_probability(c, predicted) if seizures else None for c in (steady, rising))
+    fpr = false_alarms / hours_at_risk if hours_at_risk else None
+    analytic = random_predictor(predicted, seizures, fpr, run.sop_minutes) if seizures and fpr is not None else None
+    ours, clock, winner = run.forecast, run.circadian, None
+    if clock and seizures:
+        winner = who_wins((ours.forecast, clock.forecast), (ours.warning_hours, clock.warning_hours))
     return Score(
         sop_minutes=run.sop_minutes,
         features=list(run.model.features) if run.model else [],
         test_seizures=seizures,
         predicted=predicted,
         sensitivity=predicted / seizures if seizures else None,
-        sensitivity_interval=_exact_interval(predicted, seizures) if seizures else None,
+        sensitivity_interval=exact_interval(predicted, seizures) if seizures else None,
         false_alarms=false_alarms,
         late_alarms=len(outcomes.of_kind(AlarmKind.LATE)),
         test_hours=run.timeline.hours,
-        fpr_per_hour=false_alarms / hours_at_risk if hours_at_risk else None,
-        time_in_warning=float((run.firing_power > run.settings.threshold).mean()),
+        fpr_per_hour=fpr,
+        fpr_interval=_rate_interval(false_alarms, hours_at_risk) if hours_at_risk else None,
+        time_in_warning=ours.time_in_warning,
         chances=steady,
         chances_rising=rising,
         p_value=p_value,
         p_value_rising=p_rising,
         above_chance=is_above_chance(p_value, p_rising),
+        forecast=asdict(ours),
+        circadian=asdict(clock) if clock else None,
+        forecast_winner=winner,
+        random_predictor_sensitivity=analytic[0] if analytic else None,
+        p_value_random_predictor=analytic[1] if analytic else None,
+        p_value_t_test=surrogate_t_test(predicted, steady, run.settings.seed) if seizures else None,
     )
 
 
-def _exact_interval(hits: int, tries: int) -> list[float]:
+def _rate_interval(count: int, hours: float) -> list[float]:
+    return [float(gammaincinv(count, 0.025)) / hours if count else 0.0, float(gammaincinv(count + 1, 0.975)) / hours]
+
+
+def exact_interval(hits: int, tries: int) -> list[float]:
     low = float(betaincinv(hits, tries - hits + 1, 0.025)) if hits else 0.0
     high = float(betaincinv(hits + 1, tries - hits, 0.975)) if hits < tries else 1.0
     return [low, high]

@@ -73,3 +73,8 @@ def write_hours(folder, signals, hours, one_file):
             file.seek(236)
             file.write(str(hours * 3600).ljust(8).encode())
     return folder
+
+
+def typical_patient(seed, seizures=5):
+    """19 channels at 256 Hz, with about 81 hours before the end of training."""
+    return Simulation(Recipe(seed=seed, seizures=seizures, hours_apart=22))

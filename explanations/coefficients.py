@@ -1,14 +1,19 @@
-"""The features that a model selected, and the weight it gave each."""
+"""The features that a model selected, the weight it gave each, and how many of its members chose it."""
 
 from dataclasses import dataclass
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from explanations import palette
-from explanations.figures import new_figure, wrapped
+from explanations.attribution import overall
+from explanations.figures import TOWARDS, new_figure, push_bars
 from explanations.inputs import model_and_inputs
 from pipeline.features.catalogue import Column
+from pipeline.predictors.linear import LinearModel
 from pipeline.run import Run
+
+FEATURES_DRAWN = 30
 
 
 @dataclass(frozen=True)
@@ -17,34 +22,52 @@ class Weight:
     label: str
     meaning: str
     coefficient: float
-    """In log-odds per standard deviation of the training windows."""
+    chosen_by: int
 
 
 @dataclass(frozen=True)
 class Coefficients:
     weights: list[Weight]
     """Largest first, whatever the sign."""
+    members: int
+    measure: str
+
+    @property
+    def note(self) -> str:
+        count = len(self.weights)
+        return f"The {FEATURES_DRAWN} largest of {count} features." if count > FEATURES_DRAWN else ""
 
     def draw(self) -> Figure:
-        figure = new_figure(10, 1.3 + 0.3 * len(self.weights))
-        axes = figure.subplots()
-        values = [weight.coefficient for weight in self.weights]
-        colours = [palette.PREICTAL if value > 0 else palette.INTERICTAL for value in values]
-        bars = axes.barh(range(len(values)), values, color=colours, height=0.65)
-        axes.bar_label(bars, fmt="%+.2f", padding=4, fontsize=10)
-        axes.set_yticks(range(len(values)), [wrapped(weight.label, 64) for weight in self.weights])
-        reach = 1.2 * max(map(abs, values)) or 1
-        axes.set(xlim=(-reach, reach), ylim=(len(values) - 0.4, -0.6))
-        axes.set_xlabel("Coefficient (log-odds per standard deviation)\n← towards interictal      towards preictal →")
-        axes.axvline(0, color=palette.MUTED, linewidth=0.8)
-        axes.grid(axis="x")
+        shown = self.weights[:FEATURES_DRAWN]
+        figure = new_figure(10, 1.4 + 0.27 * len(shown))
+        panels = figure.subplots(
+            1, 1 + (self.members > 1), squeeze=False, width_ratios=[3, 1][: 1 + (self.members > 1)]
+        )[0]
+        push_bars(panels[0], [w.label for w in shown], [w.coefficient for w in shown], f"{self.measure}\n{TOWARDS}")
+        for axes in panels[1:]:
+            bars = axes.barh(range(len(shown)), [w.chosen_by for w in shown], color=palette.MUTED, height=0.65)
+            axes.bar_label(bars, padding=3, fontsize=10)
+            axes.set(ylim=panels[0].get_ylim(), yticks=[], xlim=(0, 1.25 * self.members), xticks=[0, self.members])
+            axes.set_xlabel(f"Members that\nchose it (of {self.members})")
         return figure
 
 
 def explain(run: Run) -> Coefficients:
+    """A model without coefficients gets the slope of its SHAP values, which for a linear model is the same."""
     model, _ = model_and_inputs(run)
+    if isinstance(model, LinearModel):
+        columns, members = list(model.features), len(model.weights)
+        slopes, counts = model.weights.mean(axis=0), model.chosen.sum(axis=0)
+        measure = "Mean coefficient (margin" if members > 1 else "Coefficient (log-odds"
+    else:
+        found = overall(run)
+        columns, members, counts, measure = found.columns, 1, np.ones(len(found.columns)), "Average slope (log-odds"
+        x = found.feature_values / model.seen.scale[[model.features.index(name) for name in columns]]
+        slopes = ((x - x.mean(axis=0)) * found.values).mean(axis=0) / np.maximum(x.var(axis=0), 1e-12)
     weights = [
-        Weight(column.name, column.label, column.feature.meaning, float(coefficient))
-        for column, coefficient in zip(map(Column.parse, model.features), model.coefficients, strict=True)
+        Weight(column.name, column.label, column.feature.meaning, float(slope), int(count))
+        for column, slope, count in zip(map(Column.parse, columns), slopes, counts, strict=True)
     ]
-    return Coefficients(sorted(weights, key=lambda weight: -abs(weight.coefficient)))
+    return Coefficients(
+        sorted(weights, key=lambda w: -abs(w.coefficient)), members, f"{measure} per standard deviation)"
+    )

@@ -5,16 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.figure import Figure
 
-from explanations import moments, palette
-from explanations.figures import new_figure, wrapped
-from explanations.inputs import amount, model_and_inputs
+from explanations import flips, moments, palette
+from explanations.figures import labelled_bars, new_figure, wrapped
+from explanations.inputs import amount, label_of, model_and_inputs, rounded_away
 from pipeline.clock import Time, plain
-from pipeline.features.catalogue import Column
+from pipeline.predictors.feature_model import FeatureModel, Values
 from pipeline.run import Run
 
 CHANGES_DRAWN = 8
-_PAST_THE_BOUNDARY = 1e-6
-"""In log-odds. A window exactly on the boundary would leave the call to rounding."""
 
 
 @dataclass(frozen=True)
@@ -26,12 +24,25 @@ class Change:
 
     @property
     def label(self) -> str:
-        return Column.parse(self.column).label
+        return label_of(self.column)
+
+    @property
+    def exactly(self) -> str:
+        short = next((n for n in range(3, 8) if float(f"{self.needed:.{n}g}") == self.needed), 3)
+        digits = next((n for n in range(short, 8) if f"{self.needed:.{n}g}" != f"{self.actual:.{n}g}"), 8)
+        needed, actual = amount(self.needed, self.column, digits), amount(self.actual, self.column, digits)
+        return f"{needed} instead of {actual}"
 
     @property
     def in_words(self) -> str:
-        unit, side = Column.parse(self.column).feature.unit, "above" if self.needed > self.actual else "below"
-        return f"{side} {amount(self.needed, unit)} instead of {amount(self.actual, unit)}"
+        return f"{'above' if self.needed > self.actual else 'below'} {self.exactly}"
+
+
+def changes_between(model: FeatureModel, window: Values, other: Values) -> list[Change]:
+    """Where two windows differ, largest first."""
+    sizes = np.nan_to_num((other - window) / model.seen.scale)
+    order = np.argsort(-np.abs(sizes), kind="stable")[: np.count_nonzero(sizes)]
+    return [Change(model.features[n], float(window[n]), float(other[n]), float(sizes[n])) for n in order]
 
 
 @dataclass(frozen=True)
@@ -67,31 +78,27 @@ class Counterfactual:
             return figure
         axes = chart.subplots()
         colour = palette.PREICTAL if self.opposite == "preictal" else palette.INTERICTAL
-        axes.barh(range(len(shown)), [change.standard_deviations for change in shown], color=colour, height=0.6)
+        labelled_bars(axes, [""] * len(shown), [change.standard_deviations for change in shown], colour, "")
         axes.set_yticks(range(len(shown)), [f"{wrapped(c.label, 64)}\n{c.in_words}" for c in shown])
-        axes.set(ylim=(len(shown) - 0.4, -0.6), xlabel="Change needed (standard deviations)")
+        axes.set_xlabel("Change needed (standard deviations)")
         axes.axvline(0, color=palette.MUTED, linewidth=0.8)
-        axes.grid(axis="x")
         return figure
 
 
-def explain(run: Run, time: Time | None = None) -> Counterfactual:
-    """For the window that holds `time`; by default, the run's first proposed moment."""
+def explain(run: Run, moment: moments.Moment | None = None) -> Counterfactual:
+    """For the moment's last window."""
     model, inputs = model_and_inputs(run)
-    row = moments.row_at(run, moments.propose(run)[0].time if time is None else time)
-    window, when, power = inputs[row], run.timeline.times[row], float(run.firing_power[row])
+    row = moments.or_first(run, moment).rows(run).stop - 1
+    window, when, power = inputs[row : row + 1], run.timeline.times[row], float(run.firing_power[row])
     if np.isnan(window).all():
         return Counterfactual(when, power, "missing", [])
-    positive = bool(model.positive(window))
-    target = -_PAST_THE_BOUNDARY if positive else _PAST_THE_BOUNDARY
-    with np.errstate(divide="ignore", invalid="ignore"):
-        needed = window + (target - model.score(window)) / model.slopes
-    changes = []
-    for position in np.flatnonzero((model.lowest <= needed) & (needed <= model.highest)):
+    (positive,), (away,), changes = model.positive(window), flips.distances(model, window), []
+    for position in np.flatnonzero(np.isfinite(away).any(axis=1)):
         changed = window.astype(np.float64)
-        changed[position] = needed[position]
-        if model.positive(changed) != positive:
-            actual, value = float(window[position]), float(needed[position])
-            changes.append(Change(model.features[position], actual, value, (value - actual) / model.scale[position]))
+        own, seen = changed[0, position], model.seen
+        step = away[position].min() * flips.DIRECTIONS[away[position].argmin()] * seen.scale[position]
+        changed[0, position] = np.clip(rounded_away(own + step, own), seen.lowest[position], seen.highest[position])
+        if model.positive(changed)[0] != positive:
+            changes += changes_between(model, window[0], changed[0])
     changes.sort(key=lambda change: abs(change.standard_deviations))
     return Counterfactual(when, power, "preictal" if positive else "interictal", changes)

@@ -4,18 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
-from scipy.special import expit
 
 from explanations import palette
-from explanations.figures import new_figure, wrapped
-from explanations.inputs import TYPICAL, amount, by_importance, judged_rows, model_and_inputs, sample
+from explanations.attribution import most_influential
+from explanations.figures import feature_panels
+from explanations.inputs import TYPICAL, is_ensemble, judged_rows, model_and_inputs, sample
 from pipeline.clock import Times
-from pipeline.features.catalogue import Column
-from pipeline.predictors.linear import Floats
+from pipeline.predictors.feature_model import FeatureModel
+from pipeline.predictors.linear import LinearModel
+from pipeline.predictors.protocol import Floats
 from pipeline.run import Run
 
-WINDOWS = 2000
+WINDOWS = 1000
+MOST_FEATURES = 30
+PROBABILITY = "Model output (0 interictal, 1 preictal)"
 CURVES = 60
 GRID_POINTS = 50
 FEATURES_DRAWN = 6
@@ -28,7 +30,7 @@ class Dependence:
     """The middle 95% of the test windows."""
     deciles: Floats
     individual: Floats
-    """The model's output from 0 to 1, with one row a window and one column a grid point."""
+    """With one row a window and one column a grid point."""
     average: Floats
 
 
@@ -38,24 +40,18 @@ class Ice:
     """The windows of the individual curves."""
     features: list[Dependence]
     """Most influential first."""
+    measure: str
 
     def draw(self) -> Figure:
         shown = self.features[:FEATURES_DRAWN]
-        across = min(3, len(shown))
-        down = -(-len(shown) // across)
-        figure = new_figure(10, 0.5 + 2.8 * down)
-        panels = figure.subplots(down, across, sharey=True, squeeze=False).ravel()
-        for axes, feature in zip(panels, shown, strict=False):
-            column = Column.parse(feature.column)
+        figure, panels = feature_panels([feature.column for feature in shown], self.measure)
+        for axes, feature in zip(panels, shown, strict=True):
             axes.plot(feature.grid, feature.individual.T, color=palette.INTERICTAL, linewidth=0.6, alpha=0.45)
             axes.plot(feature.grid, feature.average, color=palette.INK, linewidth=2.5)
-            axes.plot(feature.deciles, np.full(9, -0.04), "|", color=palette.INK)
-            axes.set(ylim=(-0.08, 1.03), xlabel=wrapped(f"{column.label} ({column.feature.unit})", 32))
-            axes.xaxis.set_major_locator(MaxNLocator(3))
-            axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: amount(value)))
-        for axes in panels[len(shown) :]:
-            axes.set_visible(False)
-        figure.supylabel("Model output (0 interictal, 1 preictal)", fontsize=11)
+            axes.plot(feature.deciles, np.full(9, 0.03), "|", color=palette.INK, transform=axes.get_xaxis_transform())
+        if self.measure != PROBABILITY:
+            low, high = np.quantile([feature.individual for feature in shown], TYPICAL)
+            panels[0].set_ylim(low - 0.15 * (high - low) - 0.01, high + 0.1 * (high - low) + 0.01)
         return figure
 
 
@@ -63,17 +59,29 @@ def explain(run: Run, windows: int = WINDOWS, curves: int = CURVES) -> Ice:
     """The average is over a random sample of test windows, and the curves are a sample of those."""
     model, inputs = model_and_inputs(run)
     rows = sample(judged_rows(run), windows)
-    values, scores, drawn = (
-        model.fill(inputs[rows]),
-        model.score(inputs[rows]),
-        sample(np.arange(len(rows)), curves),
-    )
+    values, drawn = model.seen.fill(inputs[rows]), sample(np.arange(len(rows)), curves)
+    positions = list(most_influential(run)[:MOST_FEATURES])
+    quantiles = np.quantile(values[:, positions], [*TYPICAL, *np.arange(1, 10) / 10], axis=0).T
     features = []
-    for position in by_importance(run):
-        own = values[:, position]
-        low, high = np.quantile(own, TYPICAL)
+    for position, (low, high, *deciles) in zip(positions, quantiles, strict=True):
         grid = np.linspace(low, high, GRID_POINTS)
-        output = expit(scores[:, None] + (grid - own[:, None]) * model.slopes[position])
-        deciles = np.quantile(own, np.arange(1, 10) / 10)
-        features.append(Dependence(model.features[position], grid, deciles, output[drawn], output.mean(axis=0)))
-    return Ice(run.timeline.times[rows[drawn]], features)
+        output = curves_of(model, values, position, grid)
+        features.append(
+            Dependence(model.features[position], grid, np.array(deciles), output[drawn], output.mean(axis=0))
+        )
+    measure = "Mean margin of the SVMs (above 0 is preictal)" if is_ensemble(model) else PROBABILITY
+    return Ice(run.timeline.times[rows[drawn]], features, measure)
+
+
+def curves_of(model: FeatureModel, values: Floats, position: int, grid: Floats) -> Floats:
+    """For each window (in rows) with one feature at each grid point: the probability, or an ensemble's mean margin."""
+    if isinstance(model, LinearModel):
+        slopes = model.slopes.mean(axis=0)
+        rest = (values - model.seen.mean) @ slopes + model.intercepts.mean() - values[:, position] * slopes[position]
+        scores = rest[:, None] + grid * slopes[position]
+    else:
+        tried = np.repeat(values, len(grid), axis=0)
+        tried[:, position] = np.tile(grid, len(values))
+        scores = model.score(tried).reshape(len(values), -1)
+    # The logistic function, several times as fast as SciPy's.
+    return scores if is_ensemble(model) else np.tanh(scores / 2) / 2 + 0.5

@@ -27,3 +27,15 @@ FAMILIES = {
     "variance": "#a0724a",
 }
 FLAGS = {"Flat": "#222255", "Clipped": "#663333", "Muscle": "#ee7733", "Movement": "#33bbee"}
+NIGHT = "#f1f0fa"
+MEMBER = "#b4bac2"
+ARTEFACT = "#ee7733"
+EVENT = "#bbcc33"
+FEATURE = "#009988"
+MOMENT = "#ffd34d"
+MOMENT_PERIOD = "#fdf0c4"
+CIRCADIAN = "#332288"
+INFLUENCE = "#9fd9c8"
+FOCUS = "#f5dbe9"
+POWER_MAP = "bone_r"
+OTHER_RUNS = tuple(FAMILIES.values())

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 BUCKETS = 1500
 """A line keeps the lowest and the highest point of each of this many equal slices of time."""
-_MARKERS = {"triangle-up": "^", "x": "X", "diamond": "D", "circle": "o", "triangle-down": "v"}
+MARKERS = {"triangle-up": "^", "x": "X", "diamond": "D", "circle": "o", "triangle-down": "v", "square": "s"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,14 @@ class Line:
     """NaN breaks the line."""
     width: float = 1.5
     dashed: bool = False
+    on_right: bool = False
+    """Its values are heights, which the right axis translates."""
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    ticks: list[tuple[float, str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +59,7 @@ class Marks:
     symbol: str
     times: Times
     height: float
+    texts: Sequence[str] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,13 +74,14 @@ class TimeChart:
     marks: list[Marks]
     views: list[Span]
     """Named spans that a reader may want to jump to."""
+    right: Axis | None = None
 
     def draw(self) -> "Figure":
         from matplotlib import dates
 
-        from explanations.figures import new_figure
+        from explanations.figures import new_figure, wrapped
 
-        figure = new_figure(11, 4.4)
+        figure = new_figure(10, 4.8)
         axes = figure.subplots()
         for band in (band for band in self.bands if band.starts.size):
             starts, ends = dates.date2num(band.starts), dates.date2num(band.ends)
@@ -85,13 +95,25 @@ class TimeChart:
                 style,
                 color=line.colour,
                 linewidth=0.8 * line.width,
-                label=line.label,
+                label=wrapped(line.label, 30),
             )
         for marks in (marks for marks in self.marks if marks.times.size):
             heights = np.full(len(marks.times), marks.height)
-            axes.plot(marks.times, heights, _MARKERS[marks.symbol], color=marks.colour, ms=8, label=marks.label)
+            axes.plot(
+                marks.times,
+                heights,
+                MARKERS[marks.symbol],
+                color=marks.colour,
+                ms=8,
+                mec="white",
+                mew=0.5,
+                label=marks.label,
+            )
         axes.set(xlim=(self.start, self.end), ylim=self.y_range, ylabel=self.y_label, xlabel="Clock time")
         axes.set_yticks(*zip(*self.y_ticks, strict=True))
+        if self.right:
+            right = axes.secondary_yaxis("right", ylabel=wrapped(self.right.label, 44))
+            right.set_yticks(*zip(*self.right.ticks, strict=True))
         axes.xaxis.set_major_locator(dates.AutoDateLocator(minticks=4, maxticks=10))
         axes.xaxis.set_major_formatter(dates.DateFormatter("%H:%M\n%d %b"))
         figure.legend(loc="outside lower center", ncols=5, fontsize=10)
@@ -111,14 +133,16 @@ def vigilance_bands(timeline: Timeline, low: float, high: float) -> list[Band]:
     ]
 
 
-def thin(timeline: Timeline, values: NDArray[np.float64], view: Span) -> tuple[Times, NDArray[np.float64]]:
+def thin(
+    timeline: Timeline, values: NDArray[np.float64], view: Span, buckets: int = BUCKETS
+) -> tuple[Times, NDArray[np.float64]]:
     """Few enough points to draw quickly, with every peak and trough, and a break at each gap.
 
     Time outside `view` is kept coarsely, so that the plot can be dragged.
     """
     times = timeline.times
-    whole = (times - times[0]) * BUCKETS // (times[-1] - times[0] + seconds(1))
-    near = ((times - view.start) * BUCKETS // (view.end - view.start + seconds(1))).clip(-1, BUCKETS)
+    whole = (times - times[0]) * buckets // (times[-1] - times[0] + seconds(1))
+    near = ((times - view.start) * buckets // (view.end - view.start + seconds(1))).clip(-1, buckets)
     gap = timeline.gap_follows()
     firsts = np.flatnonzero(np.r_[True, (np.diff(whole) > 0) | (np.diff(near) > 0) | gap[:-1]])
     bucket = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(times)))

@@ -9,8 +9,8 @@ from pipeline.timeline import Timeline
 
 
 def firing_power(timeline: Timeline, positive: NDArray[np.bool_], sop_minutes: float) -> NDArray[np.float64]:
-    """The positive share of the windows that fit in (t − SOP, t]. A missing window is negative."""
-    running = np.concatenate([[0], np.cumsum(positive)])
+    """The positive share of the windows that fit in (t − SOP, t], for each column. A missing window is negative."""
+    running = np.insert(np.cumsum(positive, axis=0), 0, 0, axis=0)
     first = np.searchsorted(timeline.times, timeline.times - minutes(sop_minutes), "right")
     return np.minimum((running[1:] - running[first]) / (sop_minutes * 60 / timeline.window_seconds), 1.0)
 

@@ -1,5 +1,23 @@
 """The one exception that stands for a problem the user can fix."""
 
+import logging
+
 
 class InputError(ValueError):
     """Input that cannot be used. The message names the file, the place and the remedy."""
+
+
+def missing_extra(what: str, extra: str) -> InputError:
+    return InputError(
+        f'{what} needs packages that are not installed. In the Ictalens folder, run: pip install ".[{extra}]"'
+    )
+
+
+def readable(error: Exception, logger: logging.Logger) -> str:
+    """Why some work failed, for its user. What they cannot fix is logged in full."""
+    if isinstance(error, InputError | OSError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory. Close other programs, or import fewer channels."
+    logger.error("Unexpected failure", exc_info=error)
+    return f"Ictalens met an unexpected {type(error).__name__}. The log has the details."

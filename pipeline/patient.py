@@ -14,6 +14,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from pipeline import storage
+from pipeline.clock import Time
 from pipeline.errors import InputError
 from pipeline.features import store
 from pipeline.features.catalogue import Column
@@ -22,6 +23,7 @@ from pipeline.timeline import History, Timeline
 
 if TYPE_CHECKING:
     from pipeline.features.extraction import Extraction
+    from pipeline.raw import RawEeg
 
 _RECORD, _TIMES = "patient.json", "times.npy"
 
@@ -47,11 +49,14 @@ class Source:
         return cls(timeline, extraction.columns, extraction.pieces, origin, **more)
 
     @cached_property
-    def links(self) -> list[dict[str, str]]:
+    def links(self) -> list[dict[str, Any]]:
         """Where the raw files are, with their checksums."""
         with ThreadPoolExecutor(4) as pool:
             sums = pool.map(storage.file_checksum, self.files)
-            return [{"path": str(path.resolve()), "sha256": sha} for path, sha in zip(self.files, sums, strict=True)]
+            return [
+                {"path": str(path.resolve()), "sha256": sha, "modified": path.stat().st_mtime_ns}
+                for path, sha in zip(self.files, sums, strict=True)
+            ]
 
     @cached_property
     def features_checksum(self) -> str:
@@ -137,6 +142,27 @@ class Patient:
         position = {name: number for number, name in enumerate(self.columns)}
         wanted = [position[name] for name in (self.columns if columns is None else columns)]
         return store.read_parts(self.folder, "features", wanted, range(len(self.timeline.times))[rows], np.float32)
+
+    def until(self, time: Time) -> Self:
+        """The patient as if nothing later had been recorded."""
+        return replace(self, timeline=self.timeline.until(time))
+
+    def rows_of(self, timeline: Timeline) -> slice:
+        """Where a run's test windows are among the patient's."""
+        first = int(np.searchsorted(self.timeline.times, timeline.times[0]))
+        return slice(first, first + len(timeline.times))
+
+    @property
+    def has_eeg(self) -> bool:
+        return self.origin["kind"] == "simulation" or "starts" in self.origin
+
+    def eeg(self, verify: bool = False) -> "RawEeg":
+        """Its rows are the timeline's. Raises if the files have moved or changed."""
+        from pipeline.raw import open_raw
+
+        if not self.has_eeg:
+            raise InputError("This patient was not imported from EDF or BDF files, so there is no raw EEG to read.")
+        return open_raw(self.origin, verify)
 
     def relink(self, source: Source) -> None:
         """Note where the raw files lie now. `source` must be the same data."""

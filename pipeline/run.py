@@ -1,29 +1,31 @@
 """A run: one model's output over one patient's test period. It never changes once it is made."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
-from importlib import metadata
+from importlib import import_module, metadata
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pipeline import storage
 from pipeline.clock import Time, iso, to_time
+from pipeline.forecast import Forecast, circadian_warning
 from pipeline.outcomes import Outcomes, judge
 from pipeline.periods import Periods
-from pipeline.predictors.linear import LinearModel
-from pipeline.predictors.protocol import Trial
+from pipeline.predictors.protocol import Model, Trial
 from pipeline.settings import Settings
 from pipeline.timeline import History, Timeline
 
 _RECORD, _WINDOWS = "run.json", "windows.npz"
+_ARRAYS = ("firing_power", "alarm", "votes", "inputs")
+_MODELS = {"linear": ("linear", "LinearModel"), "trees": ("xgboost", "TreeModel"), "networks": ("cnn", "NetworkModel")}
 
 
 @cache
 def library_versions() -> dict[str, str]:
-    wanted = {"ictalens", "numpy", "scipy", "numba", "scikit-learn", "pandas"}
+    wanted = {"ictalens", "numpy", "scipy", "numba", "scikit-learn", "pandas", "xgboost", "tensorflow", "keras"}
     return {name: found.version for name in sorted(wanted) for found in metadata.distributions(name=name)}
 
 
@@ -37,10 +39,12 @@ class Run:
     alarm: NDArray[np.bool_]
     training_onsets: tuple[Time, ...] = ()
     data_checksum: str = ""
-    model: LinearModel | None = None
-    """None for imported output, which also has no `inputs` and no `search`."""
+    votes: NDArray[np.bool_] | None = None
+    """Each member's call on each test window. None for imported output, like all that follows."""
+    model: Model | None = None
     inputs: NDArray[np.float32] | None = None
     """The model's features in each test window."""
+    chosen: Trial | None = None
     search: tuple[Trial, ...] = ()
     versions: dict[str, str] = field(default_factory=library_versions)
 
@@ -52,27 +56,40 @@ class Run:
     def outcomes(self) -> Outcomes:
         return judge(self.periods, self.alarm)
 
+    @cached_property
+    def forecast(self) -> Forecast:
+        return Forecast.of(self.periods, self.firing_power > self.settings.threshold)
+
+    @cached_property
+    def circadian(self) -> Forecast | None:
+        """What knowing only the training seizures' times of day gives. None if those are unknown."""
+        warning = circadian_warning(self.timeline.times, self.training_onsets)
+        return Forecast.of(self.periods, warning) if self.training_onsets else None
+
+    def until(self, time: Time) -> Self:
+        """The run as if nothing later had been recorded."""
+        timeline = self.timeline.until(time)
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        kept: dict[str, Any] = {name: a[: len(timeline.times)] for name, a in arrays.items() if a is not None}
+        return replace(self, timeline=timeline, **kept)
+
     def save(self, folder: Path) -> None:
-        record = {
-            "window_seconds": self.timeline.window_seconds,
-            "history": self.timeline.history.to_json(),
-            "settings": asdict(self.settings),
-            "sop_minutes": self.sop_minutes,
-            "training_onsets": [iso(onset) for onset in self.training_onsets],
-            "data_checksum": self.data_checksum,
-            "model": self.model.to_json() if self.model else None,
-            "search": [asdict(trial) for trial in self.search],
-            "versions": self.versions,
-        }
         with storage.new_folder(folder) as draft:
+            record = {
+                "window_seconds": self.timeline.window_seconds,
+                "history": self.timeline.history.to_json(),
+                "settings": asdict(self.settings),
+                "sop_minutes": self.sop_minutes,
+                "training_onsets": [iso(onset) for onset in self.training_onsets],
+                "data_checksum": self.data_checksum,
+                "model": self.model.save(draft) if self.model else None,
+                "chosen": asdict(self.chosen) if self.chosen else None,
+                "search": [asdict(trial) for trial in self.search],
+                "versions": self.versions,
+            }
             storage.write_record(draft / _RECORD, record)
-            np.savez(
-                draft / _WINDOWS,
-                time=self.timeline.times,
-                firing_power=self.firing_power,
-                alarm=self.alarm,
-                inputs=np.empty(0) if self.inputs is None else self.inputs,
-            )
+            arrays = {name: array for name in _ARRAYS if (array := getattr(self, name)) is not None}
+            np.savez(draft / _WINDOWS, time=self.timeline.times, **arrays)
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -82,12 +99,17 @@ class Run:
                 timeline=Timeline(windows["time"], record["window_seconds"], History.from_json(record["history"])),
                 settings=Settings.from_json(record["settings"]),
                 sop_minutes=record["sop_minutes"],
-                firing_power=windows["firing_power"],
-                alarm=windows["alarm"],
                 training_onsets=tuple(map(to_time, record["training_onsets"])),
                 data_checksum=record["data_checksum"],
-                model=LinearModel.from_json(record["model"]) if record["model"] else None,
-                inputs=windows["inputs"] if record["model"] else None,
+                model=_open_model(record["model"], folder) if record["model"] else None,
+                chosen=Trial(**record["chosen"]) if record["chosen"] else None,
                 search=tuple(Trial(**trial) for trial in record["search"]),
                 versions=record["versions"],
+                **{name: windows[name] for name in _ARRAYS if name in windows},
             )
+
+
+def _open_model(data: dict[str, Any], folder: Path) -> Model:
+    module, name = _MODELS[data["kind"]]
+    model: Model = getattr(import_module(f"pipeline.predictors.{module}"), name).open(data, folder)
+    return model

@@ -7,6 +7,7 @@ from typing import Any, Self
 from pipeline.errors import InputError
 
 LONGEST_PERIOD_MINUTES = 7 * 24 * 60
+ARCHITECTURES = ("compact", "published")
 
 
 def check_range(what: str, value: float, low: float, high: float) -> None:
@@ -25,10 +26,16 @@ class Settings:
     postictal_minutes: float = 30
     lead_hours: float = 4.5
     training_seizures: int = 3
+    seed: int = 0
+    c_grid: tuple[float, ...] = tuple(2.0**power for power in range(-10, 9, 2))
+    architecture: str = "compact"
+    own_sop: bool = False
+    """Whether the CNN searches the preictal period itself, rather than take the logistic search's."""
+    epochs: int = 30
 
     def __post_init__(self) -> None:
-        if not self.sop_grid or not self.k_grid:
-            raise InputError("The search needs at least one preictal period and one number of features.")
+        if not self.sop_grid or not self.k_grid or not self.c_grid:
+            raise InputError("The search needs at least one preictal period, number of features and C.")
         for sop in self.sop_grid:
             check_range("The preictal period (SOP) in minutes", sop, 1, LONGEST_PERIOD_MINUTES)
         for k in self.k_grid:
@@ -38,10 +45,17 @@ class Settings:
         check_range("The postictal time in minutes", self.postictal_minutes, 0, LONGEST_PERIOD_MINUTES)
         check_range("The hours before a lead seizure", self.lead_hours, 0, 1000)
         check_range("The number of training seizures", self.training_seizures, 2, 1000)
+        check_range("The seed", self.seed, 0, 100_000_000)
+        check_range("The number of epochs", self.epochs, 1, 10_000)
+        for c in self.c_grid:
+            check_range("The SVMs' C", c, 1e-9, 1e9)
+        if self.architecture not in ARCHITECTURES:
+            raise InputError(f"The architecture must be {' or '.join(ARCHITECTURES)}, not “{self.architecture}”.")
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls(**{**data, "sop_grid": tuple(data["sop_grid"]), "k_grid": tuple(data["k_grid"])})
+        grids: dict[str, Any] = {name: tuple(value) for name, value in data.items() if name.endswith("_grid")}
+        return cls(**data | grids)
 
 
 @dataclass(frozen=True)

@@ -90,6 +90,19 @@ class Timeline:
     def part(self, rows: slice) -> Self:
         return replace(self, times=self.times[rows])
 
+    def until(self, time: Time) -> Self:
+        """Without any window, seizure, sleep or event after `time`."""
+        history = self.history
+
+        def earlier(spans: Sequence[Span]) -> tuple[Span, ...]:
+            return tuple(replace(span, end=min(span.end, time)) for span in spans if span.start < time)
+
+        seizures = tuple(seizure for seizure in history.seizures if seizure.onset <= time)
+        history = replace(
+            history, seizures=seizures, vigilance=earlier(history.vigilance), events=earlier(history.events)
+        )
+        return replace(self, times=self.times[: np.searchsorted(self.times, time, "right")], history=history)
+
     def gap_follows(self) -> NDArray[np.bool_]:
         """For each window, whether unrecorded time follows. Under half a window is the clock's rounding."""
         return np.append(np.diff(self.times) >= seconds(1.5 * self.window_seconds), False)

@@ -5,21 +5,20 @@ from collections.abc import Sequence
 from pipeline.alarms import firing_power, raise_alarms
 from pipeline.patient import Patient
 from pipeline.periods import Periods, split
-from pipeline.predictors.logistic import fit_logistic
+from pipeline.predictors import predictor_named
+from pipeline.predictors.feature_model import majority
 from pipeline.predictors.protocol import Predictor, TrainingData
-from pipeline.progress import Progress, silent
+from pipeline.progress import Progress, between, silent
 from pipeline.run import Run
 from pipeline.settings import Settings
 from pipeline.timeline import Seizure
-
-PREDICTORS: dict[str, Predictor] = {"logistic": fit_logistic}
 
 
 def train(
     patient: Patient,
     settings: Settings | None = None,
     *,
-    predictor: Predictor = fit_logistic,
+    predictor: Predictor | str = "logistic",
     columns: Sequence[str] | None = None,
     division: tuple[Sequence[Seizure], int] | None = None,
     progress: Progress = silent,
@@ -29,33 +28,33 @@ def train(
     A retrain passes its parent's `split` as `division`, so that both are tested on the same windows.
     """
     settings = settings or Settings()
-    columns = patient.columns if columns is None else columns
     seizures, first_test_row = division or split(patient.timeline, settings)
-    before, after = slice(first_test_row), slice(first_test_row, None)
-
-    labelled = {sop: Periods(patient.timeline.part(before), settings, sop, seizures) for sop in settings.sop_grid}
+    before, after = patient.until(patient.timeline.times[first_test_row - 1]), slice(first_test_row, None)
+    labelled = {sop: Periods(before.timeline, settings, sop, seizures) for sop in settings.sop_grid}
     data = TrainingData(
-        columns=columns,
-        values=patient.features(columns, before),
+        patient=before,
+        columns=patient.columns if columns is None else columns,
         phases={sop: periods.phase for sop, periods in labelled.items()},
         stretches=[labelled[settings.sop_grid[0]].stretch_rows(seizure) for seizure in seizures],
-        k_grid=settings.k_grid,
+        settings=settings,
     )
-    fit = predictor(data, progress)
-
-    timeline = patient.timeline.part(after)
-    inputs = patient.features(fit.model.features, after)
-    power = firing_power(timeline, fit.model.positive(inputs), fit.sop_minutes)
+    fit = (predictor_named(predictor) if isinstance(predictor, str) else predictor)(data, between(progress, 0, 0.85))
+    del data  # The training features are the largest thing in memory.
+    timeline, sop = patient.timeline.part(after), fit.chosen.sop_minutes
+    votes = fit.model.votes(patient, after, between(progress, 0.85, 1))
+    power = firing_power(timeline, majority(votes), sop)
     progress(1)
     return Run(
         timeline=timeline,
         settings=settings,
-        sop_minutes=fit.sop_minutes,
+        sop_minutes=sop,
         firing_power=power,
-        alarm=raise_alarms(timeline, power, fit.sop_minutes, settings),
+        alarm=raise_alarms(timeline, power, sop, settings),
         training_onsets=tuple(seizure.onset for seizure in seizures),
         data_checksum=patient.checksum,
+        votes=votes,
         model=fit.model,
-        inputs=inputs,
+        inputs=patient.features(fit.model.features, after),
+        chosen=fit.chosen,
         search=fit.search,
     )

@@ -132,3 +132,17 @@ def blank_edf(path, length, start=START, **options):
 
 def onsets_of(source):
     return [seizure.onset for seizure in source.timeline.history.seizures]
+
+
+QUICK = Settings(sop_grid=(40,), k_grid=(7,), c_grid=(0.25,), epochs=4)
+FEATURE_MODELS = ("logistic", "svm", "xgboost", "own")
+
+
+def predictor(model):
+    if model != "own":
+        return model
+    from sklearn.ensemble import RandomForestClassifier
+
+    from pipeline.predictors.estimator import from_estimator
+
+    return from_estimator(RandomForestClassifier(8, max_depth=4))

@@ -1,5 +1,7 @@
 import os
+from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings as hypothesis_settings
@@ -48,3 +50,19 @@ def table_run(table_patient):
     from pipeline.training import train
 
     return train(table_patient)
+
+
+@pytest.fixture(scope="session")
+def simulated(tmp_path_factory):
+    """A small patient with a broadband change at T7, and each model's run on first use."""
+    from pipeline.recordings.simulator.recipe import Recipe
+    from pipeline.recordings.simulator.simulation import Simulation
+    from pipeline.training import train
+
+    recipe = Recipe(seed=77, channels=("Fp1", "T7", "O1"), planted=("T7",), seizures=5, hours_apart=5, rate=64)
+    patient = Simulation(recipe).source().store(tmp_path_factory.mktemp("simulated"))
+    return SimpleNamespace(
+        recipe=recipe,
+        patient=patient,
+        run=cache(lambda model: train(patient, builders.QUICK, predictor=builders.predictor(model))),
+    )

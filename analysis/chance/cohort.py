@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy.special import bdtrc
 from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.proportion import binom_test
 
+from analysis.chance.baselines import who_wins
 from analysis.chance.surrogates import SIGNIFICANCE, is_above_chance, tail_probability
-from analysis.score import Score
+from analysis.score import Score, exact_interval
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,15 @@ class Cohort:
     patients_above_chance_holm: int
     p_value_of_count: float | None
     """The binomial probability of so many patients above chance, if each had a 5% chance."""
+    sensitivity_interval: list[float] | None
+    """The exact 95% interval of `predicted` over `test_seizures`."""
+    forecast_sensitivity_mean: float | None
+    time_in_warning_mean: float | None
+    circadian: dict[str, Any] | None
+    """The model beside the circadian forecaster, over the patients whose training onsets are known."""
+    patients_passing_random_predictor: int
+    patients_passing_t_test: int
+    """These two are comparisons with the literature, not verdicts."""
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
@@ -65,8 +76,37 @@ def summarise(scores: Sequence[Score]) -> Cohort:
         above_chance=is_above_chance(p_value, p_rising),
         patients_above_chance=above,
         patients_above_chance_holm=sum(adjusted),
-        p_value_of_count=float(bdtrc(above - 1, tested, SIGNIFICANCE)) if tested else None,
+        p_value_of_count=float(binom_test(above, tested, SIGNIFICANCE, "larger")) if tested else None,
+        sensitivity_interval=exact_interval(predicted, len(steady)) if steady else None,
+        forecast_sensitivity_mean=_mean_and_sd([score.forecast["sensitivity"] for score in scores])[0],
+        time_in_warning_mean=_mean_and_sd([score.time_in_warning for score in scores])[0],
+        circadian=_against_the_clock([score for score in scores if score.forecast_winner]),
+        patients_passing_random_predictor=_passing([score.p_value_random_predictor for score in scores]),
+        patients_passing_t_test=_passing([score.p_value_t_test for score in scores]),
     )
+
+
+def _passing(p_values: Sequence[float | None]) -> int:
+    return sum(p is not None and p < SIGNIFICANCE for p in p_values)
+
+
+def _against_the_clock(scores: Sequence[Score]) -> dict[str, Any] | None:
+    if not scores:
+        return None
+    sides = [score.forecast for score in scores], [score.circadian or {} for score in scores]
+    ours, clock = (
+        {name: float(np.mean([each[name] for each in side])) for name in ("sensitivity", "time_in_warning")}
+        for side in sides
+    )
+    winners = [score.forecast_winner for score in scores]
+    return {
+        "patients": len(scores),
+        "model": ours | {"wins": winners.count("model")},
+        "circadian": clock | {"wins": winners.count("circadian")},
+        "winner": who_wins(
+            (ours["sensitivity"], clock["sensitivity"]), (ours["time_in_warning"], clock["time_in_warning"])
+        ),
+    }
 
 
 def _mean_and_sd(values: Sequence[float | None]) -> tuple[float | None, float | None]:

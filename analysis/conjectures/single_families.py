@@ -45,14 +45,26 @@ def families(columns: Sequence[str]) -> list[Family]:
     return found
 
 
-def retrain(patient: Patient, original: Run, progress: Progress = silent) -> list[tuple[Family, Run]]:
+def retrain(
+    patient: Patient, original: Run, predictor: str = "logistic", progress: Progress = silent
+) -> list[tuple[Family, Run]]:
     """Train on each family alone, with the original's preictal period and number of features."""
     if original.model is None:
         raise InputError("This run is imported output, so it has no model to retrain. Import its EEG and train it.")
-    settings = replace(original.settings, sop_grid=(original.sop_minutes,), k_grid=(len(original.model.features),))
+    # A network has no features to leave out, so logistic models stand in for it.
+    predictor, chosen = (predictor if original.model.features else "logistic"), original.chosen
+    assert chosen
+    settings = replace(
+        original.settings,
+        sop_grid=(original.sop_minutes,),
+        k_grid=(chosen.k,) if chosen.k else original.settings.k_grid,
+        c_grid=(chosen.c,) if chosen.c else original.settings.c_grid,
+    )
     division = split(patient.timeline, original.settings)
     found, results = families(patient.columns), list[tuple[Family, Run]]()
     for family in found:
         progress(len(results) / len(found))
-        results.append((family, train(patient, settings, columns=family.columns, division=division)))
+        results.append(
+            (family, train(patient, settings, predictor=predictor, columns=family.columns, division=division))
+        )
     return results

@@ -62,7 +62,7 @@ class Extraction:
         for recording in recordings:
             for channel, rate in recording.rates.items():
                 rates[channel] = max(rate, rates.get(channel, 0))
-        self.channels = list(rates)
+        self.rates, self.channels = rates, list(rates)
         self.columns: list[str] = []
         self._places: dict[str, tuple[slice, list[int]]] = {}
         features = catalogue(settings.wavelet_levels)
@@ -82,27 +82,27 @@ class Extraction:
     def pieces(self, resume: Checkpoint | None = None) -> Iterator[Piece]:
         """The table in consecutive pieces. The next block is read while this one is worked on."""
         resume = resume or Checkpoint()
-        done, streams = resume.windows, list[_Stream]()
+        done, streams = resume.windows, list[Stream]()
         with ThreadPoolExecutor(self._threads) as pool, ThreadPoolExecutor(1) as reader:
-            plan = list(self._plan(resume.windows))
-            reads = (reader.submit(self._read, *step) for step in plan)
+            plan = list(self.plan(resume.windows))
+            reads = (reader.submit(self.read, *step) for step in plan)
             upcoming = next(reads, None)
             for recording, windows in plan:
                 assert upcoming
                 block, upcoming = upcoming.result(), next(reads, None)
                 if windows.start == 0 or not streams:
                     states = resume.filters if windows.start else {}
-                    streams = [_Stream(c, rate, self.settings, states.get(c)) for c, rate in recording.rates.items()]
+                    streams = [Stream(c, rate, self.settings, states.get(c)) for c, rate in recording.rates.items()]
                 values = np.full((len(self.columns), len(windows)), np.nan, dtype=np.float32)
                 flags = np.zeros((len(self.channels), len(windows)), dtype=np.uint8)
-                results = pool.map(_Stream.measure, streams, repeat(block), repeat(windows))
+                results = pool.map(Stream.measure, streams, repeat(block), repeat(windows))
                 for stream, (features, own_flags) in zip(streams, results, strict=True):
                     rows, kept = self._places[stream.channel]
                     values[rows], flags[self.channels.index(stream.channel)] = features.T[kept], own_flags
                 done += len(windows)
                 yield Piece(values, flags, Checkpoint(done, {s.channel: s.filter.state for s in streams if s.filter}))
 
-    def _plan(self, skip: int) -> Iterator[tuple[Recording, range]]:
+    def plan(self, skip: int) -> Iterator[tuple[Recording, range]]:
         """Each block's recording and windows, after the first `skip` windows of all."""
         for recording in self.recordings:
             count = self._window_count(recording)
@@ -112,11 +112,11 @@ class Extraction:
                 yield recording, range(first, min(first + step, count))
             skip = max(skip - count, 0)
 
-    def _read(self, recording: Recording, windows: range) -> Block:
+    def read(self, recording: Recording, windows: range) -> Block:
         return recording.read(windows.start * self.settings.window_seconds, windows.stop * self.settings.window_seconds)
 
 
-class _Stream:
+class Stream:
     """One channel of one recording, with the state of its filter."""
 
     def __init__(self, channel: str, rate: float, settings: FeatureSettings, state: list[float] | None) -> None:
@@ -125,10 +125,14 @@ class _Stream:
         self._rate = rate
         self._settings = settings
 
-    def measure(self, block: Block, windows: range) -> tuple[F32, NDArray[np.uint8]]:
+    def cut(self, block: Block, windows: range) -> tuple[F64, F64]:
+        """The block's windows, as recorded and filtered."""
         samples = block(self.channel)
         raw = self._cut(samples, windows)
-        filtered = self._cut(self.filter(samples), windows) if self.filter else raw
+        return raw, self._cut(self.filter(samples), windows) if self.filter else raw
+
+    def measure(self, block: Block, windows: range) -> tuple[F32, NDArray[np.uint8]]:
+        raw, filtered = self.cut(block, windows)
         features = window_features(filtered, self._rate, self._settings.wavelet_levels)
         # Flatness is judged before filtering, because filters ring on after an electrode goes dead.
         flags = window_flags(raw, features, self._rate)

@@ -1,53 +1,85 @@
-"""A fitted linear model, as plain numbers that can be stored and explained."""
+"""Linear models, as plain numbers that can be stored and explained, and the solver that fits them."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
-Floats = NDArray[np.float64]
+from pipeline.predictors.feature_model import FeatureModel, Seen, Values
+from pipeline.predictors.protocol import Floats
 
 
 @dataclass(frozen=True, eq=False)
-class LinearModel:
-    """Each array has one value for each of `features`, all from the training windows."""
-
-    features: tuple[str, ...]
-    intercept: float
-    coefficients: Floats
-    """In log-odds per standard deviation."""
-    median: Floats
-    mean: Floats
-    scale: Floats
-    lowest: Floats
-    highest: Floats
+class LinearModel(FeatureModel):
+    weights: Floats
+    """One row a member, per standard deviation. 0 where that member did not choose the feature."""
+    intercepts: Floats
+    chosen: NDArray[np.bool_]
+    """Which features each member chose."""
 
     @property
     def slopes(self) -> Floats:
-        """In log-odds per unit of each feature."""
-        return self.coefficients / self.scale
+        """The weights per unit of each feature."""
+        return self.weights / self.seen.scale
 
-    def fill(self, values: NDArray[np.floating]) -> Floats:
-        """Put the training median where a feature is missing."""
-        return np.where(np.isnan(values), self.median, values)
+    def margins(self, values: Values) -> Floats:
+        return self.seen.standard(values) @ self.weights.T + self.intercepts
 
-    def contributions(self, values: NDArray[np.floating]) -> Floats:
-        """What each feature adds to each window's score."""
-        return (self.fill(values) - self.mean) * self.slopes
-
-    def score(self, values: NDArray[np.floating]) -> Floats:
-        """The log-odds that each window is preictal."""
-        return np.asarray(self.contributions(values).sum(axis=-1) + self.intercept)
-
-    def positive(self, values: NDArray[np.floating]) -> NDArray[np.bool_]:
-        """Whether each window is called preictal. One with none of the features is missing, so negative."""
-        return np.asarray((self.score(values) > 0) & ~np.isnan(values).all(axis=-1))
-
-    def to_json(self) -> dict[str, Any]:
-        return {"kind": "linear"} | {f.name: np.asarray(getattr(self, f.name)).tolist() for f in fields(self)}
+    def save(self, folder: Path) -> dict[str, Any]:
+        arrays = {name: getattr(self, name).tolist() for name in ("weights", "intercepts", "chosen")}
+        return {"kind": "linear", "seen": self.seen.to_json()} | arrays
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        arrays = {f.name: np.array(data[f.name], dtype=np.float64) for f in fields(cls)[2:]}
-        return cls(tuple(data["features"]), data["intercept"], **arrays)
+    def open(cls, data: dict[str, Any], folder: Path) -> Self:
+        return cls(
+            Seen.from_json(data["seen"]), *(np.array(data[name]) for name in ("weights", "intercepts", "chosen"))
+        )
+
+
+def solve(signed: Floats, cost: Floats | float, start: Floats, *, hinge: bool) -> Floats:
+    """The weights that scikit-learn's `LinearSVC` (with `hinge`) or `LogisticRegression` converge to.
+
+    Each row of `signed` is 1 and then a window's features, negated for an interictal window. The result
+    starts with the intercept. Newton's method from a neighbouring grid point's answer needs few steps.
+    """
+    penalty = np.ones(len(start))
+    penalty[0] = hinge  # Only LinearSVC penalises its intercept.
+
+    def objective(w: Floats, margin: Floats) -> float:
+        loss = np.maximum(1 - margin, 0) ** 2 if hinge else np.log1p(np.exp(-np.abs(margin))) - np.minimum(margin, 0)
+        return float(penalty @ w**2 / 2 + (cost * loss).sum())
+
+    w, margin = start, signed @ start
+    value = objective(w, margin)
+    for _ in range(200):
+        pull = 2 * np.maximum(1 - margin, 0) if hinge else expit(-margin)
+        curvature = 2.0 * (margin < 1) if hinge else pull * (1 - pull)
+        gradient = penalty * w - (cost * pull) @ signed
+        scaled = signed * np.sqrt(cost * curvature)[:, None]
+        step = np.linalg.solve(scaled.T @ scaled + np.diag(penalty + 1e-12), -gradient)
+        gain, moved = -gradient @ step, signed @ step
+        if gain < 1e-9 * value:
+            return w + step
+        size = 1.0
+        while (new := objective(w + size * step, margin + size * moved)) > value - 1e-4 * size * gain and size > 1e-9:
+            size /= 2
+        before, w, margin, value = margin, w + size * step, margin + size * moved, new
+        if hinge and size == 1 and ((before < 1) == (margin < 1)).all():
+            break  # The objective is quadratic while the same windows are inside the margin.
+    return w
+
+
+def signed_rows(standard: Floats, preictal: NDArray[np.bool_]) -> Floats:
+    """The first argument of `solve`. Its leading columns are contiguous."""
+    rows = np.ones((len(standard), standard.shape[1] + 1), order="F")
+    rows[:, 1:] = standard
+    rows *= np.where(preictal, 1.0, -1.0)[:, None]
+    return rows
+
+
+def resized(weights: Floats, k: int) -> Floats:
+    """A start for a fit with `k` features."""
+    return np.r_[weights[: k + 1], np.zeros(max(k + 1 - len(weights), 0))]

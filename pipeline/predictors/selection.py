@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.periods import Phase
-from pipeline.predictors.linear import Floats
-from pipeline.predictors.protocol import TrainingData
+from pipeline.predictors.protocol import Floats, TrainingData
 
 _COLUMNS_AT_ONCE = 32
 
@@ -81,9 +80,10 @@ class Ranker:
 
     def _median(self, rows: NDArray[np.bool_], key: bytes) -> Floats:
         if key not in self._medians:
-            median = self._medians[key] = np.zeros(self._data.values.shape[1])
+            median = np.zeros(self._data.values.shape[1])
             for column in self._holed:
                 values = self._data.values[:, column][rows]
                 values = values[~np.isnan(values)]
                 median[column] = np.median(values) if values.size else 0
+            self._medians[key] = median
         return self._medians[key]

@@ -3,6 +3,10 @@
 import re
 import unicodedata
 
+TEN_TWENTY = (
+    *("Fp1", "Fp2", "F7", "F3", "Fz", "F4", "F8", "T7", "C3", "Cz"),
+    *("C4", "T8", "P7", "P3", "Pz", "P4", "P8", "O1", "O2"),
+)
 _ROWS = ("Fp", "AF", "F", "FT", "FC", "T", "C", "TP", "CP", "P", "PO", "O", "I", "A", "M", "Sp", "N")
 _ELECTRODES = {f"{row}{place}".upper(): f"{row}{place}" for row in _ROWS for place in ("z", *range(1, 11))}
 # The older names of four temporal electrodes, and a zero typed for the letter O.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pipeline.clock import Time, plain, seconds
+from pipeline.clock import Time, iso, plain, seconds
 from pipeline.errors import InputError
 from pipeline.features.store import Checkpoint, Piece
 from pipeline.patient import Source
@@ -104,7 +104,9 @@ def _eeg_source(
     known = history.read_history(folder, seizures, hints.date_order)
     known = known if known.vigilance else replace(known, vigilance=_annotated_sleep(starts))
     origin = {"kind": "eeg", "simulated": eeg.simulated, "settings": asdict(settings), "unit": hints.unit}
-    paths = [file.path for file in sorted(signals, key=starts.__getitem__)]
+    signals = sorted(signals, key=starts.__getitem__)
+    origin |= {"channels": sorted(hints.channels), "starts": [iso(starts[file]) for file in signals]}
+    paths = [file.path for file in signals]
     source = Source.of_eeg(
         eeg.extraction, known, origin, files=paths, warnings=listing.warnings + warnings + eeg.warnings
     )

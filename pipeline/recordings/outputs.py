@@ -1,7 +1,9 @@
 """The output of someone else's model, for one patient or a cohort, as runs."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
+
+import pandas as pd
 
 from pipeline.alarms import firing_power, raise_alarms
 from pipeline.errors import InputError
@@ -12,7 +14,7 @@ from pipeline.recordings.unrecorded import far_from_windows, refuse_unrecorded
 from pipeline.recordings.window_tables import read_output_table
 from pipeline.run import Run
 from pipeline.settings import Settings
-from pipeline.storage import checksum, file_checksum
+from pipeline.storage import checksum, file_checksum, new_folder
 from pipeline.tables import DateOrder, find_table
 from pipeline.timeline import Timeline
 
@@ -77,3 +79,20 @@ def _read_output(folder: Path, settings: Settings, date_order: DateOrder | None,
         training_onsets=tuple(seizure.onset for seizure in training),
         data_checksum=checksum(file_checksum(path), str(timeline.start), history.to_json()),
     )
+
+
+def write_output(run: Run, folder: Path) -> None:
+    """A new patient folder that `read_outputs` reads back, so that a run made in Python can join a study."""
+    history, start = run.timeline.history, run.timeline.start
+    seizures = [s for s in history.seizures if s.onset >= start or s.onset in run.training_onsets]
+    tables = {
+        "output": pd.DataFrame({"time": run.timeline.times, "firing_power": run.firing_power, "alarm": run.alarm}),
+        "seizures": pd.DataFrame([(s.onset, s.end, s.type) for s in seizures], columns=["onset", "end", "type"]),
+        "patients": pd.DataFrame({"patient": [folder.name], "sop_minutes": [run.sop_minutes]}),
+    }
+    if not history.vigilance_estimated:
+        tables["vigilance"] = pd.DataFrame(map(astuple, history.vigilance), columns=["start", "end", "state"])
+    with new_folder(folder) as draft:
+        for name, table in tables.items():
+            if len(table) or name == "seizures":
+                table.to_parquet(draft / f"{name}.parquet")

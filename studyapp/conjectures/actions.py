@@ -1,6 +1,7 @@
 """Every write to a conjecture."""
 
 from django.contrib.auth.models import User
+from django.utils import timezone
 from django_tasks import task
 
 from pipeline.errors import InputError
@@ -9,7 +10,7 @@ from studyapp.coding.models import Quotation
 from studyapp.conjectures.models import Conjecture
 from studyapp.core import jobs
 from studyapp.core.access import change
-from studyapp.runs.models import Run
+from studyapp.runs.models import Run, Seal
 
 NO_MODEL = "Its run is imported output, so there is no model to retrain. That needs the patient's EEG or features."
 
@@ -19,6 +20,24 @@ def raise_conjecture(user: User, quotation: Quotation, claim: str, run: Run) -> 
         conjecture = Conjecture(study=quotation.study, claim=claim, quotation=quotation, run=run, raised_by=user)
         conjecture.save()
         return entry.about(conjecture, quotation=quotation.pk, run=run.pk)
+
+
+def register(user: User, conjecture: Conjecture) -> None:
+    """Put the claim and its test on record, with the time."""
+    with change(user, conjecture.study, "register_conjecture") as entry:
+        Conjecture.objects.of(conjecture.study).filter(pk=conjecture.pk, registered=None).update(
+            registered=timezone.now()
+        )
+        entry.about(conjecture).refresh_from_db()
+
+
+def open_seal(user: User, conjecture: Conjecture, seal: Seal) -> None:
+    with change(user, conjecture.study, "open_seal") as entry:
+        if not conjecture.registered:
+            raise InputError("Only a registered conjecture can open sealed data. Register it first.")
+        if not Seal.objects.of(conjecture.study).filter(pk=seal.pk, opened=None).update(opened=timezone.now()):
+            raise InputError("This data is open already, or another study sealed it.")
+        conjecture.seals.add(entry.about(seal, conjecture=conjecture.pk))
 
 
 def start_retrains(user: User, conjecture: Conjecture) -> None:
@@ -51,7 +70,9 @@ def retrain(user: User, conjecture: Conjecture, progress: Progress = silent) -> 
     parent = conjecture.run
     if parent.dataset is None:
         raise InputError(NO_MODEL)
-    results = single_families.retrain(parent.dataset.open(), parent.open(), progress)
+    # Nothing is fitted on test data, and what the retrains say of sealed data stays as hidden as the parent's.
+    whole = parent.dataset.open(sealed_too=True), parent.open(sealed_too=True)
+    results = single_families.retrain(*whole, parent.model, progress)
     runs = [add_retrain(parent, family.key, family.label, result) for family, result in results]
     with change(user, conjecture.study, "record_retrains") as entry:
         entry.about(conjecture, runs=[run.pk for run in runs]).retrains.set(runs)

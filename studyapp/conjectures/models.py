@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from studyapp.coding.models import Quotation
 from studyapp.core.models import Job, StudyData
-from studyapp.runs.models import Run
+from studyapp.runs.models import Run, Seal
 
 
 class Conjecture(StudyData):
@@ -13,6 +13,8 @@ class Conjecture(StudyData):
     run = models.ForeignKey(Run, models.PROTECT, related_name="+")
     raised_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
+    registered = models.DateTimeField(null=True)
+    seals = models.ManyToManyField(Seal, related_name="opened_by")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     retrains = models.ManyToManyField(Run, related_name="+")
     """Empty until all of them are done."""

@@ -1,8 +1,11 @@
 from django.urls import path
 
-from studyapp.conjectures import views
+from studyapp.conjectures import seal_views, views
 
 urlpatterns = [
+    path("held-back/", seal_views.seals, name="seals"),
+    path("conjectures/<int:conjecture_id>/register/", seal_views.register, name="register_conjecture"),
+    path("conjectures/<int:conjecture_id>/open/<int:seal_id>/", seal_views.open_seal, name="open_seal"),
     path("conjectures/", views.conjectures, name="conjectures"),
     path("conjectures/<int:conjecture_id>/", views.conjecture, name="conjecture"),
     path("conjectures/<int:conjecture_id>/overlay.json", views.overlay, name="overlay"),

@@ -11,7 +11,7 @@ from studyapp.core.access import Request, in_study
 from studyapp.core.forms import Form, paragraph
 from studyapp.core.models import Study
 from studyapp.runs.forms import offer_runs
-from studyapp.runs.models import Run
+from studyapp.runs.models import SEALED, Run, Seal
 from studyapp.runs.views import time_plot_data
 
 
@@ -45,7 +45,7 @@ def conjecture(request: Request, study: Study, conjecture_id: int) -> HttpRespon
     if request.method == "POST":
         actions.start_retrains(request.user, conjecture)
         return redirect(conjecture)
-    retrains = list(conjecture.retrains.order_by("pk"))
+    retrains = [run for run in conjecture.retrains.order_by("pk") if run.score]
     context = {
         "study": study,
         "tab": "conjectures",
@@ -53,12 +53,18 @@ def conjecture(request: Request, study: Study, conjecture_id: int) -> HttpRespon
         "retrains": retrains,
         "above": [run.variant_label for run in retrains if run.score["above_chance"]],
         "not_above": [run.variant_label for run in retrains if not run.score["above_chance"]],
-        "no_model": "" if conjecture.run.has_model else actions.NO_MODEL,
+        "no_model": SEALED if not conjecture.run.score else "" if conjecture.run.has_model else actions.NO_MODEL,
+        "sealed": Seal.objects.of(study).filter(opened=None),
     }
     return render(request, "conjectures/conjecture.html", context)
 
 
 @in_study
 def overlay(request: Request, study: Study, conjecture_id: int) -> HttpResponse:
+    from explanations.palette import FAMILIES
+    from explanations.time_plot import Overlay
+
     conjecture = get_object_or_404(Conjecture.objects.of(study), pk=conjecture_id)
-    return time_plot_data(request, conjecture.run, list(conjecture.retrains.order_by("pk")))
+    retrains = conjecture.retrains.order_by("pk")
+    overlays = [Overlay(run.variant_label.capitalize(), FAMILIES[run.variant], run.open()) for run in retrains]
+    return time_plot_data(request, conjecture.run, overlays)

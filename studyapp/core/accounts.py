@@ -23,3 +23,8 @@ def unchanged_password(user: User) -> str | None:
 def sign_in_note(user: User) -> str:
     password = unchanged_password(user) or f"the one you set (to reset it: ictalens changepassword {user.username})"
     return f"Username: {user.username}\nPassword: {password}"
+
+
+def first_account() -> User:
+    """Whom commands act as. They can open the database anyway."""
+    return User.objects.filter(is_superuser=True).order_by("pk").first() or ensure_administrator("admin")

@@ -6,7 +6,7 @@ from django.db import transaction
 from pipeline.errors import InputError
 from studyapp.core.access import change
 from studyapp.core.models import Study
-from studyapp.core.names import clean_name
+from studyapp.core.names import clean_name, find_named
 
 
 @transaction.atomic
@@ -17,6 +17,11 @@ def create_study(user: User, name: str) -> Study:
     study.members.add(user)
     with change(user, study, "create_study") as entry:
         return entry.about(study)
+
+
+def study_named(user: User, name: str) -> Study:
+    """It is created if there is none."""
+    return find_named(Study.objects.all(), clean_name(name, "a study")) or create_study(user, name)
 
 
 def add_member(user: User, study: Study, username: str) -> User:

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from pipeline.errors import InputError
-from pipeline.progress import Progress
+from pipeline.progress import Progress, in_words
 
 
 class Command(BaseCommand):
@@ -58,16 +59,22 @@ class Command(BaseCommand):
     def step(self, title: str) -> Iterator[Progress]:
         """Report progress on standard error, if someone is watching it."""
 
-        def progress(share: float) -> None:
+        start = time.monotonic()
+
+        def show(text: str) -> None:
             if sys.stderr.isatty():
-                self.stderr.write(f"\r{title} {share:4.0%}", ending="")
+                self.stderr.write(f"\r{_printable(text):<{len(title) + 30}}\r", ending="")
+
+        def progress(share: float) -> None:
+            spent = time.monotonic() - start
+            left = f", {in_words(spent * (1 - share) / share)}" if spent > 2 and share > 0.02 else ""
+            show(f"{title} {share:4.0%}{left}")
 
         try:
             progress(0)
             yield progress
         finally:
-            if sys.stderr.isatty():
-                self.stderr.write("\r" + " " * (len(title) + 5) + "\r", ending="")
+            show("")
 
 
 def add_port(parser: ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -11,16 +11,16 @@ from django_tasks import TaskResultStatus
 from django_tasks.base import Task
 from django_tasks_db.models import DBTaskResult
 
-from pipeline.errors import InputError
-from pipeline.progress import Progress
+from pipeline.errors import readable
+from pipeline.progress import Progress, in_words
 from studyapp.core.models import Job, Study
 
 State = Job.State
 logger = logging.getLogger(__name__)
 
 
-class Cancelled(Exception):
-    pass
+class Cancelled(BaseException):
+    """Like an interrupt, it passes through work that carries on after failures."""
 
 
 @transaction.atomic
@@ -34,7 +34,7 @@ def enqueue(task: Task[Any, None], title: str, *arguments: Any, study: Study | N
 def perform(job_id: int, work: Callable[[Progress], object]) -> None:
     """Do a job's work, unless it was cancelled while it waited, and record how it ended."""
     job = Job.objects.filter(pk=job_id)
-    if not job.filter(state=State.WAITING).update(state=State.RUNNING):
+    if not job.filter(state=State.WAITING).update(state=State.RUNNING, started=timezone.now()):
         return
     reported = 0.0
 
@@ -49,14 +49,18 @@ def perform(job_id: int, work: Callable[[Progress], object]) -> None:
         work(progress)
     except Cancelled:
         job.update(state=State.CANCELLED)
-    except (InputError, OSError) as error:
-        job.update(state=State.FAILED, error=str(error))
     except Exception as error:
-        logger.exception("Job %s failed", job_id)
-        message = f"Ictalens met an unexpected {type(error).__name__}. The server's log has the details."
-        job.update(state=State.FAILED, error=message)
+        job.update(state=State.FAILED, error=readable(error, logger))
     else:
-        job.update(state=State.DONE, progress=1)
+        job.update(state=State.DONE, progress=1, ended=timezone.now())
+
+
+def time_left(jobs: Sequence[Job]) -> str:
+    """In words, at the pace of those that are running or done. Empty until that can be told."""
+    paced = [job for job in jobs if job.started and job.state in (State.RUNNING, State.DONE)]
+    spent = sum(((job.ended or timezone.now()) - job.started).total_seconds() for job in paced if job.started)
+    done, left = sum(job.progress for job in paced), sum(1 - job.progress for job in jobs if job.active)
+    return in_words(spent * left / done) if done > 0.02 and spent > 2 and left else ""
 
 
 @transaction.atomic

@@ -82,6 +82,8 @@ class Job(models.Model):
     progress = models.FloatField(default=0)
     error = models.TextField(blank=True)
     created = models.DateTimeField(auto_now_add=True)
+    started = models.DateTimeField(null=True)
+    ended = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
         return self.title

@@ -2,7 +2,9 @@
 
 import signal
 import sys
+import threading
 from collections.abc import Callable
+from importlib import import_module
 
 import waitress
 from django.conf import settings
@@ -13,6 +15,12 @@ from pipeline.errors import InputError
 from studyapp.core.workers import Supervisor
 
 HOST = "127.0.0.1"
+
+
+def _warm_up() -> None:
+    """Import what pages need while the first user is still logging in."""
+    for module in ("analysis.chance.cohort", "explanations.time_plot", "explanations.shap", "pipeline.raw"):
+        import_module(module)
 
 
 def serve(port: int, announce: Callable[[str], None]) -> None:
@@ -32,6 +40,7 @@ def serve(port: int, announce: Callable[[str], None]) -> None:
         supervisors = [Supervisor(queue) for queue in settings.JOB_QUEUES]
         for supervisor in supervisors:
             supervisor.start()
+        threading.Thread(target=_warm_up, daemon=True).start()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         announce(f"http://{HOST}:{server.effective_port}/")
         try:

@@ -41,7 +41,7 @@ def job(request: Request, job_id: int) -> HttpResponse:
     if request.method == "POST":
         jobs.cancel(job)
         job.refresh_from_db()
-    response = render(request, "core/job.html", {"job": job})
+    response = render(request, "core/job.html", {"job": job, "left": jobs.time_left([job])})
     if not job.active:
         response["HX-Refresh"] = "true"
     return response

@@ -46,12 +46,12 @@ def build(user: User, say: Callable[[str], None]) -> Study:
 
 def _run(patient: Fixture, channels: list[str], say: Callable[[str], None]) -> Run:
     from pipeline.recordings.simulator.simulation import Simulation
-    from studyapp.runs import actions
+    from studyapp.runs import actions, training
 
     say(f"Simulating and training {patient['name']}")
     recipe = Recipe(Truth(patient["truth"]), patient["seed"], tuple(channels), effect=patient.get("effect", 2.0))
     dataset = actions.import_patient(patient["name"], Simulation(recipe).source())
-    return actions.train(dataset, "logistic", Settings())
+    return training.train(dataset.patient, "logistic", Settings())
 
 
 def _hold(user: User, guide: Guide, script: Fixture) -> None:

@@ -1,4 +1,4 @@
-"""A first guide for chosen runs: every explanation that applies, each with open questions."""
+"""A first guide for chosen runs: the main explanations that apply, each with open questions."""
 
 from collections.abc import Sequence
 
@@ -28,6 +28,7 @@ _QUESTIONS = {
     "shap": ["What does this tell you about how the model decides?"],
     "ice": ["How does this compare with what you would expect of these features?"],
     "counterfactual": ["How does this change your view of this moment, if at all?"],
+    "patches": ["What do you see in the marked parts of the EEG?"],
 }
 
 
@@ -36,6 +37,6 @@ def draft_steps(runs: Sequence[Run]) -> list[StepContent]:
         StepContent(f"{kind.title}: {run.patient}", _QUESTIONS[kind.key], run=run, kind=kind.key)
         for run in runs
         for kind in KINDS.values()
-        if run.has_model or not kind.needs_model
+        if kind.key in _QUESTIONS and not kind.why_not(run.traits)
     ]
     return [_OPENING, *explained, _CLOSING]

@@ -22,7 +22,9 @@ class DraftForm(Form):
     )
 
     def __init__(self, request: Request, study: Study | None, run: Run | None) -> None:
-        super().__init__(request, initial={"study": study, "runs": [run] if run else []})
+        super().__init__(
+            request, initial={"study": study, "runs": request.GET.getlist("run") or ([run] if run else [])}
+        )
         self.fields["study"].queryset = studies_of(request.user)  # type: ignore[attr-defined]
         offer_runs(self.fields["runs"], run)
 
@@ -36,7 +38,9 @@ class StepForm(Form):
         required=False,
         choices=[("", "None"), *((key, k.title) for key, k in KINDS.items())],
     )
-    moment = MomentField(required=False, help_text="For a counterfactual. Left empty, one is proposed.")
+    moment = MomentField(
+        required=False, help_text="Its end, for explanations of a moment. Left empty, one is proposed."
+    )
     questions = paragraph(5, required=False, help_text="One open question a line.")
 
     def __init__(self, request: Request, step: Step | None) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.contrib.auth.models import User
 
-from explanations.kinds import KINDS, NO_MODEL
+from explanations.kinds import KINDS
 from pipeline.errors import InputError
 from studyapp.core.access import change
 from studyapp.core.models import Change, Study
@@ -23,7 +23,7 @@ class StepContent:
     run: Run | None = None
     kind: str = ""
     moment: str = ""
-    """For a counterfactual; the run's first proposed moment if it is empty."""
+    """For a kind that explains one; the run's first proposed moment if it is empty."""
 
     @classmethod
     def of(cls, step: Step) -> "StepContent":
@@ -83,10 +83,10 @@ def _editing(user: User, guide: Guide, action: str) -> Iterator[Change]:
 def _write(step: Step, content: StepContent) -> Step:
     if bool(content.run) != bool(content.kind):
         raise InputError("Choose both a run and an explanation, or neither.")
-    if content.run and KINDS[content.kind].needs_model and not content.run.has_model:
-        raise InputError(NO_MODEL)
+    if content.run and (problem := KINDS[content.kind].why_not(content.run.traits)):
+        raise InputError(problem)
     step.title, step.text, step.run, step.kind = content.title, content.text, content.run, content.kind
-    step.moment = _moment(content.run, content.moment) if content.run and content.kind == "counterfactual" else ""
+    step.moment = _moment(content.run, content.moment) if content.run and KINDS[content.kind].at_moment else ""
     step.save()
     Question.objects.of(step.study).bulk_create(
         Question(study=step.study, step=step, text=q) for q in content.questions
@@ -96,9 +96,7 @@ def _write(step: Step, content: StepContent) -> Step:
 
 def _moment(run: Run, chosen: str) -> str:
     from explanations import moments
-    from pipeline.clock import iso, to_time
+    from pipeline.clock import iso
 
     result = run.open()
-    time = to_time(chosen) if chosen else moments.propose(result)[0].time
-    moments.row_at(result, time)
-    return iso(time)[:19]
+    return iso((moments.parse(result, chosen) if chosen else moments.propose(result)[0]).end)[:19]

@@ -36,7 +36,7 @@ class Step(StudyData):
     run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+")
     kind = models.CharField(max_length=30, blank=True)
     moment = models.CharField(max_length=26, blank=True)
-    """A counterfactual's wall-clock time, in ISO 8601."""
+    """The wall-clock end of the moment that is explained, in ISO 8601."""
 
     class Meta:
         ordering = ["position", "pk"]

@@ -2,7 +2,7 @@
 
 import shutil
 import uuid
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -14,29 +14,39 @@ from analysis.score import score_run
 from pipeline.errors import InputError
 from pipeline.patient import Source
 from pipeline.progress import Progress, silent
-from pipeline.settings import Settings
 from pipeline.storage import checksum
 from studyapp.core.names import clean_name, find_named
 from studyapp.runs.models import Dataset, Patient, Run, Stored
 
 
-@contextmanager
-def _storing() -> Iterator[Callable[[Stored], Path]]:
-    """Hand out new folders for rows, and remove them all if anything fails."""
-    folders: list[Path] = []
-
-    def folder_for(row: Stored) -> Path:
+class _Folders(set[Path]):
+    def __call__(self, row: Stored) -> Path:
         row.key = uuid.uuid4()
         row.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        folders.append(row.folder)
+        self.add(row.folder)
         return row.folder
 
+    def keep(self, row: Stored) -> None:
+        self.remove(row.folder)
+
+
+@contextmanager
+def storing() -> Iterator[_Folders]:
+    """Hand out new folders for rows. If anything fails, those that were not kept are removed."""
+    folders = _Folders()
     try:
-        yield folder_for
+        yield folders
     except BaseException:
         for folder in folders:
             shutil.rmtree(folder, ignore_errors=True)
         raise
+
+
+def named_patient(name: str) -> Patient:
+    patient = find_patient(name)
+    if patient is None:
+        raise InputError(f"There is no patient called “{name}”. Import the folder with import_patient first.")
+    return patient
 
 
 def find_patient(name: str) -> Patient | None:
@@ -64,13 +74,13 @@ def already_imported(name: str, source: Source, replace: bool) -> Dataset | None
 def import_patient(name: str, source: Source, *, replace: bool = False, progress: Progress = silent) -> Dataset:
     """Store a patient. Importing the same data again only notes where its files are now."""
     if existing := already_imported(name, source, replace):
-        existing.open().relink(source)
+        existing.open(sealed_too=True).relink(source)
         return existing
     patient = find_patient(name)
     earlier = patient.dataset if patient else None
     dataset = Dataset(checksum=source.checksum, warnings=source.warnings)
-    with _storing() as folder_for:
-        source.store(folder_for(dataset), progress, like=earlier.open() if earlier else None)
+    with storing() as folder_for:
+        source.store(folder_for(dataset), progress, like=earlier.open(sealed_too=True) if earlier else None)
         with transaction.atomic():
             already_imported(name, source, replace)  # Another import may have taken the name meanwhile.
             dataset.patient = _patient(name, source.origin["simulated"])
@@ -81,45 +91,36 @@ def import_patient(name: str, source: Source, *, replace: bool = False, progress
 def import_outputs(results: Mapping[str, pipeline.run.Run], model: str) -> list[Run]:
     """Store one run for each patient: all of them, or none."""
     model = clean_name(model, "a model")
-    with _storing() as folder_for, transaction.atomic():
+    with storing() as folder_for, transaction.atomic():
         runs = []
         for name, result in results.items():
             run = Run(patient=_patient(name), model=model)
             run.fingerprint = checksum(result.data_checksum, asdict(result.settings))
-            runs.append(_repeated(run) or _save(run, result, folder_for(run)))
+            runs.append(repeated(run) or _save(run, result, folder_for(run)))
         return runs
-
-
-def train(dataset: Dataset, model: str, settings: Settings, progress: Progress = silent) -> Run:
-    from pipeline import training
-
-    if model not in training.PREDICTORS:
-        raise InputError(f"There is no model called “{model}”. Choose from: {', '.join(training.PREDICTORS)}.")
-    run = Run(patient=dataset.patient, dataset=dataset, model=model)
-    run.fingerprint = checksum(dataset.checksum, asdict(settings), pipeline.run.library_versions())
-    if repeated := _repeated(run):
-        return repeated
-    result = training.train(dataset.open(), settings, predictor=training.PREDICTORS[model], progress=progress)
-    with _storing() as folder_for:
-        return _save(run, result, folder_for(run))
 
 
 def add_retrain(parent: Run, variant: str, label: str, result: pipeline.run.Run) -> Run:
     run = Run(patient=parent.patient, dataset=parent.dataset, model=parent.model, parent=parent)
     run.variant, run.variant_label = variant, label
     run.fingerprint = checksum(parent.fingerprint, variant, result.versions)
-    with _storing() as folder_for:
-        return _repeated(run) or _save(run, result, folder_for(run))
+    with storing() as folder_for:
+        return repeated(run) or _save(run, result, folder_for(run))
 
 
-def _repeated(run: Run) -> Run | None:
+def repeated(run: Run) -> Run | None:
     """The latest run of its kind, if `run` would only repeat it. The latest is what the cohort shows."""
     alike = run.patient.runs.filter(model=run.model, parent=run.parent, variant=run.variant).order_by("pk").last()
     return alike if alike and alike.fingerprint == run.fingerprint else None
 
 
-def _save(run: Run, result: pipeline.run.Run, folder: Path) -> Run:
-    run.score = asdict(score_run(result))
-    result.save(folder)
+def record(run: Run, result: pipeline.run.Run) -> Run:
+    """Add the row for a result that is in the run's folder."""
+    run.whole_score = asdict(score_run(result))
     run.save()
     return run
+
+
+def _save(run: Run, result: pipeline.run.Run, folder: Path) -> Run:
+    result.save(folder)
+    return record(run, result)

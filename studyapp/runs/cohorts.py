@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db.models import Max, QuerySet
 
 from studyapp.core.names import natural_order
-from studyapp.runs.models import Run
+from studyapp.runs.models import Patient, Run, Seal
+
+if TYPE_CHECKING:
+    from analysis.corners import Corners
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,12 @@ class Group:
     rows: list[tuple[Run, float | None]]
     """Each run with its Holm-adjusted p-value."""
     summary: dict[str, Any]
+    corners: "Corners"
+
+    @property
+    def proposed(self) -> list[tuple[str, Run]]:
+        runs = {run.patient.name: run for run, _ in self.rows}
+        return [(corner, runs[name]) for corner, name in self.corners.proposed.items()]
 
     @property
     def title(self) -> str:
@@ -27,7 +36,13 @@ class Group:
 
 def latest_runs() -> QuerySet[Run]:
     latest = Run.objects.filter(parent=None).values("patient", "model").annotate(latest=Max("pk")).values("latest")
-    return Run.objects.filter(pk__in=latest).select_related("patient")
+    runs = Run.objects.filter(pk__in=latest).select_related("patient").prefetch_related("patient__seals")
+    return runs.exclude(pk__in=[run.pk for run in runs.filter(patient__seals__isnull=False) if not run.score])
+
+
+def trainable() -> list[Patient]:
+    patients = Patient.objects.filter(datasets__isnull=False).distinct().prefetch_related("seals")
+    return sorted((p for p in patients if p.sealed_after != Seal.EVERYTHING), key=lambda p: natural_order(p.name))
 
 
 def in_order(runs: QuerySet[Run]) -> list[Run]:
@@ -37,6 +52,7 @@ def in_order(runs: QuerySet[Run]) -> list[Run]:
 def groups() -> list[Group]:
     """Real patients before simulated ones, and larger groups first."""
     from analysis.chance.cohort import holm, summarise
+    from analysis.corners import find_corners
     from analysis.score import Score
 
     grouped = defaultdict(list)
@@ -47,5 +63,6 @@ def groups() -> list[Group]:
         scores = [Score(**run.score) for run in runs]
         rows = list(zip(runs, holm([score.p_value for score in scores]), strict=True))
         summary = {"model": model, "simulated": simulated} | asdict(summarise(scores))
-        found.append(Group(model, simulated, rows, summary))
+        corners = find_corners({run.patient.name: score for run, score in zip(runs, scores, strict=True)})
+        found.append(Group(model, simulated, rows, summary, corners))
     return sorted(found, key=lambda group: (group.simulated, -len(group.rows), group.model))

@@ -1,6 +1,6 @@
 """Scores in words, the same on pages and in the terminal."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from studyapp.core.command import as_table
@@ -46,7 +46,9 @@ def score_table(runs: Iterable[Run]) -> str:
         ]
     ]
     for run in runs:
-        score = run.score
+        if not (score := run.score):
+            rows.append([str(run.pk), run.patient.title, run.model, "sealed", *[""] * 6])
+            continue
         rows.append(
             [
                 *(str(run.pk), run.patient.title, run.model, f"{score['sop_minutes']:g} min"),
@@ -62,16 +64,39 @@ def score_table(runs: Iterable[Run]) -> str:
     return as_table(rows)
 
 
-def cohort_sentences(cohort: dict[str, Any]) -> str:
-    def spread(name: str) -> str:
-        mean, sd = cohort[f"{name}_mean"], cohort[f"{name}_sd"]
-        return UNDEFINED if mean is None else f"{mean:.3f} ± {sd:.3f}"
+def interval(ends: Sequence[float] | None) -> str:
+    return "({:.2f}–{:.2f})".format(*ends) if ends else ""
 
-    return (
+
+def spread(cohort: dict[str, Any], name: str) -> str:
+    mean, sd = cohort[f"{name}_mean"], cohort[f"{name}_sd"]
+    return UNDEFINED if mean is None else f"{mean:.3f} ± {sd:.3f}"
+
+
+def cohort_sentences(cohort: dict[str, Any]) -> str:
+    lines = [
         f"{cohort['predicted']} of {cohort['test_seizures']} seizures predicted, where chance alone gives "
-        f"{cohort['expected_by_chance']:.1f} (p: {p_value(cohort['p_value'])}). "
-        f"False alarms: {cohort['false_alarms']}.\n"
-        f"Sensitivity {spread('sensitivity')} and FPR/h {spread('fpr_per_hour')} (mean ± SD over patients).\n"
-        f"Patients above chance: {cohort['patients_above_chance']} of {cohort['patients']}, and "
-        f"{cohort['patients_above_chance_holm']} after Holm's adjustment."
+        f"{cohort['expected_by_chance']:.1f} (p: {p_value(cohort['p_value'])}; above chance: {verdict(cohort)}). "
+        f"False alarms: {cohort['false_alarms']}.",
+        f"Sensitivity {spread(cohort, 'sensitivity')} and FPR/h {spread(cohort, 'fpr_per_hour')} (mean ± SD).",
+        f"Patients above chance: {cohort['patients_above_chance']} of {cohort['patients']} (p for so many: "
+        f"{p_value(cohort['p_value_of_count'])}), and {cohort['patients_above_chance_holm']} after Holm's adjustment.",
+        f"As a forecast: mean sensitivity {number(cohort['forecast_sensitivity_mean'])}, in warning "
+        f"{percent(cohort['time_in_warning_mean'])} of the time.",
+    ]
+    if both := cohort["circadian"]:
+        ours, clock = (
+            f"{number(side['sensitivity'])} at {percent(side['time_in_warning'])} (wins on both for {side['wins']})"
+            for side in (both["model"], both["circadian"])
+        )
+        lines.append(
+            f"Patients with known training onsets: {both['patients']}. For them the model has {ours}, and the "
+            f"circadian forecaster {clock}. Better on both means: {both['winner']}."
+        )
+    else:
+        lines.append("The circadian forecaster is undefined, since no training onsets are known.")
+    lines.append(
+        f"For comparison with the literature only, patients who pass the analytic random predictor: "
+        f"{cohort['patients_passing_random_predictor']}; the surrogate t-test: {cohort['patients_passing_t_test']}."
     )
+    return "\n".join(lines)

@@ -1,11 +1,16 @@
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.http import HttpRequest
 
+from pipeline.errors import InputError
 from studyapp.runs import cohorts
 from studyapp.runs.models import Run
+
+if TYPE_CHECKING:
+    from pipeline.clock import Time
 
 
 def wall_clock(text: str) -> datetime:
@@ -14,6 +19,15 @@ def wall_clock(text: str) -> datetime:
     if time.tzinfo:
         raise ValueError(text)
     return time
+
+
+def time_in(request: HttpRequest, name: str) -> "Time | None":
+    from pipeline.clock import to_time
+
+    try:
+        return to_time(wall_clock(request.GET[name])) if request.GET.get(name) else None
+    except ValueError:
+        raise InputError("Give a date and time, such as 2024-01-31 14:05:00.") from None
 
 
 class MomentField(forms.CharField):
@@ -31,7 +45,9 @@ class MomentField(forms.CharField):
 def offer_runs(field: forms.Field, also: Run | None = None) -> None:
     """Let a model choice field offer the cohort's runs, and one that is already chosen."""
     assert isinstance(field, forms.ModelChoiceField)
-    runs = cohorts.latest_runs() | Run.objects.filter(pk__in=[also.pk] if also else [])
+    runs = Run.objects.filter(pk__in=[run.pk for run in (*cohorts.latest_runs(), also) if run]).select_related(
+        "patient"
+    )
     field.queryset = runs
     blank = [] if field.empty_label is None else [("", field.empty_label)]
     field.widget.choices = [*blank, *((run.pk, str(run)) for run in cohorts.in_order(runs))]

@@ -48,7 +48,9 @@ def summary(datasets: list[Dataset]) -> tuple[dict[str, Any], str]:
     """What was imported, as a JSON document and in words."""
     patients = [_described(dataset) for dataset in datasets]
     text = "\n".join(
-        f"Imported {dataset.patient.title} ({each['layout']}). Hours: {each['hours']:.1f}. "
+        f"Imported {dataset.patient.title}, who is sealed."
+        if each.get("sealed")
+        else f"Imported {dataset.patient.title} ({each['layout']}). Hours: {each['hours']:.1f}. "
         f"Channels: {len(each['channels'])}. Features: {each['features']}. Seizures: {len(each['seizures'])}."
         for dataset, each in zip(datasets, patients, strict=True)
     )
@@ -59,6 +61,8 @@ def summary(datasets: list[Dataset]) -> tuple[dict[str, Any], str]:
 
 
 def _described(dataset: Dataset) -> dict[str, Any]:
+    if dataset.patient.sealed_after:
+        return {"patient": dataset.patient.name, "sealed": True, "warnings": []}
     data = dataset.open()
     obstacle = overview(data.timeline, Settings()).obstacle
     return {

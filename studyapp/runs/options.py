@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import Any, TypeVar
 
-from pipeline.settings import FeatureSettings, Settings
+from pipeline.settings import ARCHITECTURES, FeatureSettings, Settings
 
 T = TypeVar("T")
 UNITS = ("uV", "mV", "V", "nV")
@@ -55,6 +55,11 @@ def add_search(parser: ArgumentParser) -> None:
     add_setting(parser, "--sop", "sop_grid", _DEFAULTS, "the preictal periods to search, in minutes")
     add_setting(parser, "--k", "k_grid", _DEFAULTS, "the numbers of features to search")
     add_setting(parser, "--training-seizures", "training_seizures", _DEFAULTS, "how many lead seizures train")
+    add_setting(parser, "--seed", "seed", _DEFAULTS, "the same seed gives the same run")
+    add_setting(parser, "--c", "c_grid", _DEFAULTS, "svm: the values of C to search")
+    add_setting(parser, "--epochs", "epochs", _DEFAULTS, "cnn: the most epochs")
+    parser.add_argument("--architecture", choices=ARCHITECTURES, help="cnn: the network (compact)")
+    parser.add_argument("--own-sop", action="store_true", help="cnn: search the SOP, rather than take the logistic's")
 
 
 def add_features(parser: ArgumentParser) -> None:

@@ -2,29 +2,38 @@
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
 
+from pipeline.errors import InputError
 from pipeline.features.catalogue import BANDS, catalogue
+from pipeline.predictors import MODELS
 from pipeline.settings import Settings
 from studyapp.core.access import Request
 from studyapp.runs import tasks
-from studyapp.runs.models import Patient
-from studyapp.runs.views import as_data
+from studyapp.runs.models import SEALED, Patient, Seal
+from studyapp.runs.responses import as_data
 
 
 def patient(request: Request, patient_id: int) -> HttpResponse:
     from explanations.patient_timeline import overview, quality_by_channel
-    from pipeline.clock import plain, seconds_between
+    from pipeline.clock import iso, plain, seconds, seconds_between
 
     patient = get_object_or_404(Patient, pk=patient_id)
-    runs = patient.runs.filter(parent=None).order_by("-pk")
-    context: dict[str, object] = {"patient": patient, "runs": runs}
+    if patient.sealed_after == Seal.EVERYTHING:
+        return render(request, "runs/patient.html", {"patient": patient, "sealed": SEALED})
+    if request.method == "POST":
+        if request.POST.get("model") not in MODELS:
+            raise InputError("Choose a model.")
+        tasks.start_training([patient], request.POST["model"])
+        return redirect(patient)
+    runs = [run for run in patient.runs.filter(parent=None).order_by("-pk") if run.score]
+    context: dict[str, object] = {"patient": patient, "runs": runs, "models": MODELS}
     if dataset := patient.dataset:
         data = dataset.open()
         history, summary = data.timeline.history, overview(data.timeline, Settings())
         seizures = [
             {
                 "onset": plain(seizure.onset),
+                "page": iso(seizure.onset - seconds(3))[:19],
                 "seconds": None if seizure.end is None else seconds_between(seizure.onset, seizure.end),
                 "type": seizure.type,
                 "vigilance": history.vigilance_at(seizure),
@@ -47,13 +56,6 @@ def timeline(request: Request, patient_id: int) -> HttpResponse:
         raise Http404
     data = dataset.open()
     return as_data(explain(data.timeline, Settings(), data.flags()))
-
-
-@require_POST
-def train(request: Request, patient_id: int) -> HttpResponse:
-    patient = get_object_or_404(Patient, pk=patient_id)
-    tasks.start_training(patient)
-    return redirect(patient)
 
 
 def features(request: Request) -> HttpResponse:

@@ -1,5 +1,5 @@
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,30 +8,52 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django_tasks import task
 
+from explanations.kinds import KINDS, Kind
 from pipeline.errors import InputError
 from pipeline.progress import Progress
 from pipeline.settings import Settings
 from studyapp.core import jobs
-from studyapp.core.names import clean_name
-from studyapp.runs.models import Dataset, Import, Patient
-
-
-@task(queue_name="slow")
-def train(job_id: int, dataset_id: int) -> None:
-    from studyapp.runs import actions
-
-    jobs.perform(
-        job_id,
-        lambda progress: actions.train(Dataset.objects.get(pk=dataset_id), "logistic", Settings(), progress),
-    )
+from studyapp.core.models import Job
+from studyapp.core.names import clean_name, natural_order
+from studyapp.runs import stored
+from studyapp.runs.models import ExplanationJob, Import, Patient, Run, Training
 
 
 @transaction.atomic
-def start_training(patient: Patient) -> None:
-    patient.refresh_from_db()
-    if not (patient.job and patient.job.active):
-        patient.job = jobs.enqueue(train, f"Training {patient}", patient.training_data().pk)
-        patient.save()
+def start_training(patients: Iterable[Patient], model: str) -> Training:
+    """One job a patient, so that nothing that happens to one stops the others."""
+    training = Training.objects.create(model=model)
+    for patient in sorted(patients, key=lambda patient: natural_order(patient.name)):
+        title = f"Training {model} for {patient}"
+        job = Job.objects.filter(title=title, state__in=(Job.State.WAITING, Job.State.RUNNING)).first()
+        patient.job = job or jobs.enqueue(train_task, title, patient.pk, model)
+        patient.save(update_fields=["job"])
+        training.jobs.add(patient.job)
+    return training
+
+
+@task(queue_name="slow")
+def train_task(job_id: int, patient_id: int, model: str) -> None:
+    from studyapp.runs.training import train
+
+    jobs.perform(job_id, lambda progress: train(Patient.objects.get(pk=patient_id), model, Settings(), progress))
+
+
+@transaction.atomic
+def explanation_job(run: Run, kind: Kind, at: str, *, start: bool) -> Job | None:
+    key = stored.key_of(run, kind, at)
+    known = ExplanationJob.objects.filter(key=key).first()
+    if start and not (known and known.job.active):
+        job = jobs.enqueue(explain_task, kind.title, run.pk, kind.key, at)
+        known, _ = ExplanationJob.objects.update_or_create({"job": job}, key=key)
+    return known.job if known else None
+
+
+@task(queue_name="quick")
+def explain_task(job_id: int, run_id: int, kind: str, at: str) -> None:
+    jobs.perform(
+        job_id, lambda _: stored.make(Run.objects.get(pk=run_id), KINDS[kind], at, *stored.TYPES, stored.SECTIONS)
+    )
 
 
 def start_import(user: User, upload: Sequence[UploadedFile] | None, folder: str = "", **options: Any) -> Import:

@@ -1,98 +1,124 @@
-"""Pages that read runs. NumPy and matplotlib are imported when first needed."""
+"""A run's page and its explanations. NumPy and matplotlib are imported when first needed."""
 
+import json
 from collections.abc import Sequence
-from importlib import metadata
 from typing import TYPE_CHECKING
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.html import format_html
 
-from explanations.kinds import KINDS
+from explanations.kinds import KINDS, Kind
 from pipeline.errors import InputError
-from pipeline.storage import atomic, checksum
 from studyapp.core.access import Request
-from studyapp.core.names import natural_order
-from studyapp.runs import cohorts
-from studyapp.runs.forms import wall_clock
-from studyapp.runs.models import Patient, Run
+from studyapp.runs import stored, tasks
+from studyapp.runs.forms import time_in
+from studyapp.runs.models import Run
+from studyapp.runs.responses import as_data
 
 if TYPE_CHECKING:
-    from pipeline.clock import Time
+    from explanations.time_plot import Overlay
 
 
-def _run(run_id: int) -> Run:
-    return get_object_or_404(Run.objects.select_related("patient"), pk=run_id)
+def find_run(run_id: int) -> Run:
+    return get_object_or_404(Run.objects.select_related("patient", "dataset"), pk=run_id)
 
 
-def _time(request: Request, name: str) -> "Time | None":
-    from pipeline.clock import to_time
-
-    try:
-        return to_time(wall_clock(request.GET[name])) if request.GET.get(name) else None
-    except ValueError:
-        raise InputError("Give a date and time, such as 2024-01-31 14:05:00.") from None
-
-
-def as_data(explanation: object) -> HttpResponse:
-    from explanations.figures import to_json
-
-    return HttpResponse(to_json(explanation), "application/json")
-
-
-def cohort(request: Request) -> HttpResponse:
-    untrained = sorted(Patient.objects.filter(runs=None), key=lambda patient: natural_order(patient.name))
-    return render(request, "runs/cohort.html", {"groups": cohorts.groups(), "untrained": untrained})
+def _kind(key: str) -> Kind:
+    if key not in KINDS:
+        raise Http404
+    return KINDS[key]
 
 
 def run(request: Request, run_id: int) -> HttpResponse:
-    from explanations import coefficients, moments
-    from pipeline.clock import iso, plain
+    from explanations import moments
+    from pipeline.clock import iso
+    from pipeline.features.catalogue import Column
 
-    run = _run(run_id)
+    run = find_run(run_id)
     result = run.open()
-    context = {"run": run, "result": result}
-    if run.has_model:
-        context["weights"] = coefficients.explain(result).weights
-        context["moments"] = [(iso(m.time)[:19], f"{m.label}, {plain(m.time)}") for m in moments.propose(result)]
+    proposed = moments.propose(result)
+    context = {
+        "run": run,
+        "result": result,
+        "moments": [(moment, iso(moment.end)[:19]) for moment in proposed],
+        "marked": run.visible_moments(),
+        "others": [other for other in run.patient.runs.exclude(pk=run.pk).order_by("pk") if other.score],
+        "used": list(map(Column.parse, run.score["features"])),
+        "columns": list(map(Column.parse, run.dataset.open().columns)) if run.dataset else [],
+        "search": [trial for trial in result.search if result.chosen and trial.c == result.chosen.c],
+    }
     return render(request, "runs/run.html", context)
 
 
 def time_plot(request: Request, run_id: int) -> HttpResponse:
-    return time_plot_data(request, _run(run_id))
+    """`with` names other runs of the patient to draw too."""
+    from explanations.palette import OTHER_RUNS
+    from explanations.time_plot import Overlay
+
+    run = find_run(run_id)
+    others = [other for other in run.patient.runs.order_by("pk") if str(other.pk) in request.GET.getlist("with")]
+    overlays = [Overlay(other.short, OTHER_RUNS[n % len(OTHER_RUNS)], other.open()) for n, other in enumerate(others)]
+    return time_plot_data(request, run, overlays)
 
 
-def time_plot_data(request: Request, run: Run, retrains: Sequence[Run] = ()) -> HttpResponse:
-    """The plot's data, in most detail between the request's `start` and `end`."""
-    from explanations.palette import FAMILIES
-    from explanations.time_plot import Overlay, explain
+def time_plot_data(request: Request, run: Run, overlays: Sequence["Overlay"]) -> HttpResponse:
+    """In most detail between the request's `start` and `end`, with any `feature` and the moment `at`."""
+    from explanations import moments
+    from explanations.time_plot import explain
     from pipeline.timeline import Span
 
-    start, end = _time(request, "start"), _time(request, "end")
-    view = Span(start, end) if start is not None and end is not None and start < end else None
-    overlays = [Overlay(r.variant_label.capitalize(), FAMILIES[r.variant], r.open()) for r in retrains]
-    return as_data(explain(run.open(), overlays, view))
+    result, start, end, at = run.open(), time_in(request, "start"), time_in(request, "end"), request.GET.get("at")
+    chart = explain(
+        result,
+        overlays,
+        Span(start, end) if start is not None and end is not None and start < end else None,
+        patient=run.dataset.open() if run.dataset else None,
+        feature=request.GET.get("feature", ""),
+        moment=moments.parse(result, at) if at else None,
+    )
+    return as_data(chart)
 
 
 def counterfactual(request: Request, run_id: int) -> HttpResponse:
-    from explanations.counterfactual import CHANGES_DRAWN, explain
+    from explanations.counterfactual import CHANGES_DRAWN
 
+    run, kind, at = find_run(run_id), KINDS["counterfactual"], request.GET.get("at", "")
     try:
-        found = explain(_run(run_id).open(), _time(request, "at"))
+        found = stored.explain(run, kind, at)
     except InputError as error:
         return render(request, "runs/counterfactual.html", {"problem": error})
-    context = {"kind": KINDS["counterfactual"], "found": found, "changes": found.changes[:CHANGES_DRAWN]}
-    return render(request, "runs/counterfactual.html", context)
+    return render(request, "runs/counterfactual.html", {"kind": kind, "found": found, "shown": f":{CHANGES_DRAWN}"})
 
 
-def figure(request: Request, run_id: int, kind: str) -> HttpResponse:
-    """An explanation as SVG. A run never changes, so each is drawn once."""
-    run = _run(run_id)
-    if kind not in KINDS:
+def figure(request: Request, run_id: int, kind: str, file_format: str) -> HttpResponse:
+    """An explanation's image or data. An image that cannot be made says why, since a page would show nothing."""
+    if file_format not in stored.TYPES:
         raise Http404
-    path = run.folder.parent / "figures" / f"{checksum(run.key.hex, kind, metadata.version('ictalens'))}.svg"
-    if not path.exists():
-        from explanations import figures
+    try:
+        content = stored.read(find_run(run_id), _kind(kind), request.GET.get("at", ""), file_format)
+    except InputError as error:
+        if file_format != "svg":
+            raise
+        image = '<svg xmlns="{0}2000/svg" viewBox="0 0 900 80"><foreignObject width="900" height="80">'
+        image += '<p xmlns="{0}1999/xhtml" style="font:18px sans-serif">{1}</p></foreignObject></svg>'
+        content = format_html(image, "http://www.w3.org/", str(error)).encode()
+    if content is None:
+        return HttpResponse(status=204)
+    return HttpResponse(content, stored.TYPES[file_format])
 
-        with atomic(path) as draft:
-            draft.write_bytes(figures.render(KINDS[kind].explain(run.open()), "svg", str(run)))
-    return HttpResponse(path.read_bytes(), "image/svg+xml")
+
+def panel(request: Request, run_id: int, kind: str) -> HttpResponse:
+    """An explanation that is text or is made by a job. A POST starts that job, and the panel polls until it ends."""
+    run, chosen, at = find_run(run_id), _kind(kind), request.GET.get("at", "")
+    context: dict[str, object] = {"run": run, "kind": chosen, "moment": at, "formats": list(stored.TYPES)}
+    try:
+        run.open()
+        content = stored.read(run, chosen, at, stored.SECTIONS)
+        if content is None:
+            context["job"] = tasks.explanation_job(run, chosen, at, start=request.method == "POST")
+        else:
+            context |= {"ready": True, "sections": json.loads(content)}
+    except InputError as error:
+        context["problem"] = error
+    return render(request, "runs/panel.html", context)

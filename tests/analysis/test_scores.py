@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -6,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from analysis.chance.baselines import random_predictor, surrogate_t_test
 from analysis.chance.cohort import holm, summarise
 from analysis.chance.surrogates import seizure_chances, tail_probability
+from analysis.corners import find_corners
 from analysis.score import score_run
 from pipeline.clock import minutes
 from pipeline.recordings.outputs import read_outputs
@@ -90,3 +93,29 @@ def test_one_false_alarm_near_a_seizure_does_not_hide_a_real_effect():
 
 def test_holm_skips_undefined_p_values():
     assert holm([0.01, None, 0.04, 0.03]) == pytest.approx([0.03, None, 0.06, 0.06])
+
+
+def test_the_forecasts_of_pinto_2023(published):
+    ours, clock = published["8902"].forecast, published["8902"].circadian
+    assert (ours["forecast"], round(ours["warning_hours"], 2)) == (2, 1.28)
+    assert (clock["forecast"], round(clock["warning_hours"], 2)) == (1, 1.80)
+    assert published["8902"].forecast_winner == "model"
+    assert {name for name, score in published.items() if score.circadian} == {"8902", "93402", "402"}
+    assert published["101702"].forecast_winner is None
+    assert round(summarise(list(published.values())).forecast_sensitivity_mean, 3) == 0.298
+    assert list(find_corners(published).proposed.values())[:2] == ["8902", "93402"]
+
+
+def test_the_circadian_forecaster_wraps_around_midnight():
+    run = replace(run_with_alarms(timeline(30, [4.5, 20], window=60), []), training_onsets=(at(-20.2), at(-44)))
+    # Warnings cover 23:18 to 00:30 on two nights.
+    assert (run.circadian.forecast, run.circadian.warning_hours) == (1, 2 * 73 / 60)
+
+
+def test_the_baselines_equal_scipy():
+    chance = 1 - np.exp(-0.3 / 2)
+    assert random_predictor(2, 5, 0.3, 30) == pytest.approx((chance, stats.binomtest(2, 5, chance, "greater").pvalue))
+    draws = (np.random.default_rng(3).random((30, 3)) < [0.1, 0.5, 0.3]).mean(axis=1)
+    expected = stats.ttest_1samp(draws, 1 / 3, alternative="less").pvalue
+    assert surrogate_t_test(1, [0.1, 0.5, 0.3], 3) == pytest.approx(expected)
+    assert (surrogate_t_test(0, [0, 0], 0), surrogate_t_test(1, [0, 0], 0)) == (1, 0)

@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+from functools import partial
 
 import pytest
 
@@ -54,6 +55,16 @@ def server(chromium, tmp_path_factory, table_folder):
     running.kill()
 
 
+def logged_in(context, server):
+    page = context.new_page()
+    page.goto(server.address)
+    page.get_by_label("Username").fill(server.info["username"])
+    page.get_by_label("Password").fill(server.info["password"])
+    page.get_by_role("button", name="Log in").click()
+    page.wait_for_url(server.address)
+    return page
+
+
 @pytest.fixture
 def log_in(chromium):
     """Opens a logged-in page. No page may raise an error or ask anything of another host."""
@@ -63,16 +74,7 @@ def log_in(chromium):
     context.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
     context.on("request", lambda request: "://127.0.0.1:" in request.url or faults.append(request.url))
 
-    def open_page(server):
-        page = context.new_page()
-        page.goto(server.address)
-        page.get_by_label("Username").fill(server.info["username"])
-        page.get_by_label("Password").fill(server.info["password"])
-        page.get_by_role("button", name="Log in").click()
-        page.wait_for_url(server.address)
-        return page
-
-    yield open_page
+    yield partial(logged_in, context)
     context.close()
     assert faults == []
 
@@ -88,7 +90,7 @@ def click(page, name):
 
 def start_interview(page, study):
     """From the cohort page to the first step of an interview in a new study."""
-    click(page, "planted")
+    click(page, "2 of 2")
     click(page, "Use in an interview")
     page.get_by_label("Study", exact=True).select_option(label="A new study")
     page.get_by_label("Name of the new study").fill(study)

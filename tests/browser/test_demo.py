@@ -17,9 +17,10 @@ def test_the_demo_builds_serves_and_is_reused(log_in, tmp_path):
         assert (files(), server.info["password"]) == (before, built["password"])
         assert "already serving" in ictalens(tmp_path / "a", "serve", "--port", 0).stderr
         page = log_in(server)
-        for name, verdict in (("broadband", "yes"), ("muscle", "yes"), ("waking", "no"), ("nothing", "no")):
+        for name, verdict in (("broadband", 1), ("muscle", 1), ("waking", 0), ("nothing", 0)):
             row = page.get_by_role("row", name=f"sim-{name} simulated")
-            expect(row.get_by_role("cell", name=verdict, exact=True)).to_be_visible()
+            expect(row).to_be_visible()
+            expect(row.get_by_title("Above chance")).to_have_count(verdict)
         click(page, "Studies")
         click(page, built["study"])
         expect(page.get_by_text("invented", exact=True)).to_have_count(3)

@@ -45,18 +45,19 @@ def test_the_whole_loop(page):
     click(page, "Go")
     click(page, "Follow the retrains")
     expect(page.get_by_text("Above chance alone: gamma power.")).to_be_visible(timeout=90_000)
-    assert {"Original model", "Delta power", "Gamma power", "Variance"} <= set(legend(page))
+    assert {"This model", "Delta power", "Gamma power", "Variance"} <= set(legend(page))
 
 
 def test_the_run_page_zooms_and_explains_a_clicked_moment_in_wall_clock_time(page):
-    click(page, "planted")
+    click(page, "2 of 2")
     assert {"Firing Power", "Threshold", "True alarm", "Preictal period", "Not recorded"} <= set(legend(page))
     expect(page.locator("#counterfactual")).to_contain_text("gamma (30–47 Hz) power at T7", ignore_case=True)
     for image in page.locator("figure img").all():
+        image.scroll_into_view_if_needed()
         expect(image).to_have_js_property("complete", True, timeout=30_000)
         assert image.evaluate("image => image.naturalWidth") > 0
 
-    with page.expect_response("**/time-plot.json?start=2020-03-29T*"):
+    with page.expect_response("**/time-plot.json?*start=2020-03-29T*"):
         click(page, "Test seizure 1")
     expect(page.locator(".xtick", has_text="17:00")).to_be_visible()  # The onset, whatever the browser's zone.
     x, y = page.locator(".plot").evaluate(

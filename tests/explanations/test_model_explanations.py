@@ -1,93 +1,152 @@
 import json
 from dataclasses import replace
+from itertools import permutations
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from sklearn.inspection import partial_dependence
-from sklearn.linear_model import LogisticRegression
 
-from explanations import coefficients, counterfactual, ice, moments, shap
-from explanations.figures import render, to_json
-from explanations.kinds import KINDS
+from explanations import coefficients, drivers, head_map, ice, lime, moments, patches, shap, shap_totals, waterfall
+from explanations.data import to_json
+from explanations.figures import render
+from explanations.kinds import FEATURES, KINDS
 from pipeline.errors import InputError
-from tests.builders import at, run_with_alarms, timeline
+from pipeline.recordings.channels import TEN_TWENTY
+from pipeline.training import train
+from tests.builders import FEATURE_MODELS, QUICK, run_with_alarms, timeline
+from tests.reference.stepwise import Wrapped, as_logistic
 
-
-def as_scikit_learn(model):
-    """The same model on unscaled features."""
-    plain = LogisticRegression()
-    plain.coef_, plain.classes_ = (model.coefficients / model.scale)[None], np.array([0, 1])
-    plain.intercept_ = model.intercept - plain.coef_ @ model.mean
-    return plain
+every_model = pytest.mark.parametrize("model", FEATURE_MODELS)
 
 
 def inputs_at(run, times):
     return run.inputs[np.searchsorted(run.timeline.times, times)].astype(float)
 
 
-def test_the_planted_feature_leads_every_explanation(table_run):
-    assert coefficients.explain(table_run).weights[0].label == "gamma (30–47 Hz) power at T7"
-    assert shap.explain(table_run).columns[0] == ice.explain(table_run).features[0].column == "T7__power_gamma1"
-    assert counterfactual.explain(table_run).changes[0].column == "T7__power_gamma1"
+def true_alarm(run):
+    return next(moment for moment in moments.propose(run) if moment.label == "True alarm")
 
 
-def test_shap_values_equal_the_shap_library_and_add_up(table_run):
+@every_model
+def test_the_planted_channel_leads_every_attribution(simulated, model):
+    run = simulated.run(model)
+    moment = true_alarm(run)
+    surrogate = lime.explain(run, moment).surrogate
+    for column in (
+        shap.explain(run).columns[0],
+        coefficients.explain(run).weights[0].column,
+        waterfall.explain(run, moment).columns[0],
+        next(iter(drivers.explain(run, moment).features)),
+        run.model.features[surrogate.weights.argmax()],
+    ):
+        assert column.startswith("T7__")
+    assert next(iter(shap_totals.explain(run).channels)) == "T7"
+    assert head_map.explain(run).focus_electrodes == ["T7"]
+    assert surrogate.deletion.top > surrogate.deletion.random
+    assert surrogate.stability > 0.9
+
+
+def test_limes_top_patches_are_on_the_planted_channel(simulated):
+    run = simulated.run("cnn")
+    found = patches.explain(run, true_alarm(run), simulated.patient)
+    top = np.argsort(-found.weights, axis=None)[:3] // patches.SLICES
+    assert [found.page.traces[row].name for row in top] == ["T7"] * 3
+    assert found.surrogate.fit > 0.7
+    assert found.surrogate.deletion.top > found.surrogate.deletion.random
+    assert b"<svg" in render(found, "svg")
+
+
+@every_model
+def test_shap_values_add_up_to_the_score_that_made_the_calls(simulated, model):
+    run = simulated.run(model)
+    ours = shap.explain(run)
+    total = ours.values.sum(axis=1) + ours.base_value
+    assert total == pytest.approx(run.model.score(inputs_at(run, ours.times)), abs=1e-4)
+    called = run.votes[np.searchsorted(run.timeline.times, ours.times)].mean(axis=1) > 0.5
+    assert ((total > 1e-6) == called).all()
+    assert ours.additivity_error < 1e-4
+
+
+def test_linear_shap_and_lime_equal_the_shap_library(table_run):
     import shap as library
 
     model, ours = table_run.model, shap.explain(table_run)
-    x, plain = inputs_at(table_run, ours.times), as_scikit_learn(model)
-    expected = library.LinearExplainer(plain, model.mean[None]).shap_values(x)
+    explainer = library.LinearExplainer(as_logistic(model), model.seen.mean[None])
+    expected = explainer.shap_values(inputs_at(table_run, ours.times))
     assert ours.values == pytest.approx(expected[:, [model.features.index(name) for name in ours.columns]])
-    assert ours.values.sum(axis=1) + ours.base_value == pytest.approx(plain.decision_function(x))
+    local = lime.explain(table_run)
+    assert local.surrogate.weights == pytest.approx(explainer.shap_values(local.feature_values), abs=1e-3)
+    assert local.surrogate.fit == pytest.approx(1)
 
 
-def test_ice_and_pdp_equal_scikit_learn(table_run):
-    ours = ice.explain(table_run, windows=80, curves=80)
-    x, plain = inputs_at(table_run, ours.times), as_scikit_learn(table_run.model)
-    for feature in ours.features:
-        position = table_run.model.features.index(feature.column)
-        expected = partial_dependence(plain, x, [position], custom_values={position: feature.grid}, kind="both")
-        assert feature.individual == pytest.approx(expected["individual"][0])
-        assert feature.average == pytest.approx(expected["average"][0])
+def test_an_ensembles_shap_values_are_near_those_of_all_orders(table_patient):
+    run = train(table_patient, replace(QUICK, k_grid=(2,)), predictor="svm", columns=table_patient.columns[2:6])
+    model, ours = run.model, shap.explain(run)
+    x, orders = inputs_at(run, ours.times), list(permutations(range(len(model.features))))
+    exact = np.zeros(x.shape)
+    for order in orders:
+        for step, position in enumerate(order):
+            before, after = (
+                model.score(np.where(np.isin(range(len(order)), order[:n]), x, model.seen.mean))
+                for n in (step, step + 1)
+            )
+            exact[:, position] += (after - before) / len(orders)
+    exact = exact[:, [model.features.index(name) for name in ours.columns]]
+    assert np.abs(ours.values - exact).mean() < 0.02 * np.abs(exact).mean()
 
 
-def test_each_counterfactual_flips_the_window_and_a_smaller_change_does_not(table_run):
-    model, plain, calls = table_run.model, as_scikit_learn(table_run.model), set()
-    for time in table_run.timeline.times[::37]:
-        found, (window,) = counterfactual.explain(table_run, time), inputs_at(table_run, [time])
-        for change in found.changes:
-            position = model.features.index(change.column)
-            tries = np.tile(window, (3, 1))
-            tries[:, position] += np.array([0, 0.99, 1]) * (change.needed - change.actual)
-            preictal = found.called == "preictal"
-            assert plain.predict(tries).tolist() == [preictal, preictal, not preictal]
-            assert model.lowest[position] <= change.needed <= model.highest[position]
-            calls.add(found.called)
-    assert calls == {"preictal", "interictal"}
+@every_model
+def test_ice_and_pdp_equal_scikit_learn(simulated, model):
+    run = simulated.run(model)
+    ours = ice.explain(run, windows=40, curves=40)
+    plain = as_logistic(run.model) if model in ("logistic", "svm") else Wrapped(run.model)
+    method = "decision_function" if model == "svm" else "predict_proba"
+    for feature in ours.features[:3]:
+        position = run.model.features.index(feature.column)
+        options = {"custom_values": {position: feature.grid}, "kind": "both", "response_method": method}
+        expected = partial_dependence(plain, inputs_at(run, ours.times), [position], **options)
+        assert feature.individual == pytest.approx(expected["individual"][0], abs=1e-9)
+        assert feature.average == pytest.approx(expected["average"][0], abs=1e-9)
 
 
-def test_a_moment_in_a_gap_or_without_features_is_explained(table_run):
-    with pytest.raises(InputError, match="Nothing was recorded at 2020-03-29 13:15:00"):
-        counterfactual.explain(table_run, at(17.25))
-    dead = counterfactual.explain(replace(table_run, inputs=table_run.inputs * np.nan), at(20))
-    assert (dead.called, dead.changes) == ("missing", [])
+@pytest.mark.parametrize(
+    ("focus", "electrodes"),
+    [
+        ("left temporal", "F7 T7 P7"),
+        ("R Occipital", "O2"),
+        ("T3, F7", "T7 F7"),
+        ("parietal", "P3 Pz P4"),
+        ("unclear", ""),
+    ],
+)
+def test_a_focus_is_placed_on_the_head(focus, electrodes):
+    assert head_map.focus_electrodes(focus) == electrodes.split()
 
 
-def test_moments_are_false_alarms_then_missed_seizures_then_true_alarms():
-    proposed = moments.propose(run_with_alarms(timeline(12, [5, 11]), [1, 4.5]))
-    assert [moment.label for moment in proposed] == ["False alarm", "Missed seizure", "True alarm"]
+def test_electrodes_are_apart_with_odd_numbers_on_the_left():
+    points = np.array([head_map.position(name) for name in TEN_TWENTY])
+    assert np.sort(np.linalg.norm(points[:, None] - points, axis=2))[:, 1].min() > 0.25
+    assert [x < 0 for x, _ in points] == [name[-1] in "1357" for name in TEN_TWENTY]
 
 
-@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
+@pytest.mark.parametrize("kind", [kind for kind in KINDS.values() if kind.needs in ("", FEATURES)], ids=lambda k: k.key)
 def test_each_kind_draws_names_as_text_and_writes_its_data(table_run, kind):
     names = tuple(f"$\\broken{{<script>__{n}" for n in range(len(table_run.model.features)))
-    explanation = kind.explain(replace(table_run, model=replace(table_run.model, features=names)))
+    model = replace(table_run.model, seen=replace(table_run.model.seen, features=names))
+    inputs = np.where(np.random.default_rng(0).random(table_run.inputs.shape) < 0.1, np.nan, table_run.inputs)
+    explanation = kind.explain(replace(table_run, model=model, inputs=inputs))
     svg = ElementTree.fromstring(render(explanation, "svg", "$x^{ <b>--"))
     assert not [element for element in svg.iter() if element.tag.endswith("script")]
     assert json.loads(to_json(explanation))
 
 
-def test_imported_output_has_no_model_to_explain():
-    with pytest.raises(InputError, match="imported output"):
-        shap.explain(run_with_alarms(timeline(6, [5]), []))
+def test_a_kind_that_does_not_apply_says_why(simulated, table_run):
+    for run, key, reason in (
+        (run_with_alarms(timeline(6, [5]), []), "shap", "imported output"),
+        (simulated.run("cnn"), "shap", "reads raw EEG"),
+        (table_run, "patches", "reads features"),
+        (table_run, "eeg", "without raw EEG"),
+    ):
+        with pytest.raises(InputError, match=reason):
+            KINDS[key].explain(run)

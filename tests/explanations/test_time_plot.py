@@ -1,10 +1,11 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from explanations import patient_timeline, time_plot
+from explanations import folded, moments, patient_timeline, thresholds, time_plot
 from explanations.time_chart import thin
 from pipeline.settings import Settings
 from pipeline.timeline import Span
@@ -45,3 +46,38 @@ def test_each_seizure_has_its_part_in_training():
     summary = patient_timeline.overview(timeline(32, [5, 7, 12, 18, 24, 30], gaps=[(11, 12)]), Settings())
     p = patient_timeline
     assert [role for _, role in summary.seizures] == [p.TRAINS, p.NOT_LEAD, p.UNRECORDED, p.TRAINS, p.TRAINS, p.TESTS]
+
+
+def test_each_kind_of_moment_is_proposed():
+    run = run_with_alarms(timeline(24, [5, 11, 20], window=60), [1, 4.5, 19.9])
+    run.firing_power[run.timeline.times == at(14)] = 0.65
+    proposed = moments.propose(run)
+    assert [moment.label for moment in proposed] == [
+        *("False alarm", "Missed seizure", "Missed seizure", "True alarm", "Late alarm", "Near miss", "Quiet control")
+    ]
+    assert (proposed[5].start, proposed[5].end) == (at(13.5), at(14))
+    assert not run.firing_power[proposed[6].rows(run)].any()
+    assert [moments.parse(run, moment.key) for moment in proposed] == proposed
+
+
+def test_members_artefacts_nights_and_a_feature_are_layers(simulated):
+    run = simulated.run("svm")
+    chart = time_plot.explain(run, patient=simulated.patient, feature="T7__power_theta")
+    members, feature, *_ = chart.lines
+    assert (members.label, chart.right.label) == ("Each of the 15 members", "theta power at T7 (µV²)")
+    preictal = np.isin(feature.times, run.timeline.times[run.periods.phase == 1])
+    assert np.nanmedian(feature.values[preictal]) > 2 * np.nanmedian(feature.values[~preictal])
+    assert {str(start)[11:16] for start in chart.bands[0].starts} == {"22:00"}
+
+
+def test_false_alarms_fold_onto_their_hour():
+    found = folded.explain(run_with_alarms(timeline(60, window=60), [7.2, 31.5, 55.9, 20]))
+    assert {hour: count for hour, count in enumerate(found.false_alarms) if count} == {3: 3, 16: 1}
+    assert (found.firing_power.shape, np.nansum(found.firing_power)) == ((4, 144), 4)
+
+
+def test_the_threshold_curve_equals_scoring_each_threshold(table_run):
+    curve = thresholds.explain(table_run)
+    for level, sensitivity, warning in zip(curve.thresholds, curve.sensitivity, curve.time_in_warning, strict=True):
+        forecast = replace(table_run, settings=Settings(threshold=level)).forecast
+        assert (forecast.sensitivity, forecast.time_in_warning) == pytest.approx((sensitivity, warning))

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -44,6 +46,27 @@ def test_the_search_and_the_model_equal_plain_scikit_learn(tmp_path, seed):
     assert run.model.score(run.inputs) == pytest.approx(plain.decision_function(x[~before]), abs=1e-4)
 
 
+@pytest.mark.filterwarnings("ignore:Skipping features without any observed values")
+def test_the_svm_search_and_ensemble_equal_the_plain_nested_loop(tmp_path, monkeypatch):
+    monkeypatch.setattr("pipeline.predictors.svm.MEMBERS", 3)
+    patient = stored(tmp_path, awkward_frame(0))
+    run = train(patient, Settings(sop_grid=(30, 50), k_grid=(1, 4), c_grid=(2**-10, 4)), predictor="svm")
+    x, minute = patient.features(), (patient.timeline.times - START) / minutes(1)
+    before, onsets = minute <= 15.5 * 60, [300, 600, 900]
+    scores = {
+        point: reference.svm_point(x[before], minute[before], onsets, *point, members=3, tol=1e-10)
+        for point in product((30, 50), (1, 4), (2**-10, 4))
+    }
+    assert {(t.sop_minutes, t.k, t.c): t.score for t in run.search} == pytest.approx(scores, abs=1e-9)
+    sop, k, c = max(scores, key=scores.get)
+    assert (run.sop_minutes, run.chosen.k, run.chosen.c) == (sop, k, c)
+    y = reference.labels(minute, onsets, sop)
+    members = [reference.svm_member(x[before & (y >= 0)], y[before & (y >= 0)], k, c, n, tol=1e-10) for n in range(3)]
+    complete = ~np.isnan(run.inputs).any(axis=1)
+    expected = np.column_stack([member(x[~before][complete]) for member in members])
+    assert run.model.margins(run.inputs[complete]) == pytest.approx(expected, abs=1e-4)
+
+
 def test_the_planted_feature_is_found(table_run):
     assert table_run.model.features[0] == "T7__power_gamma1"
     assert table_run.outcomes.predicted == (True, True)
@@ -55,7 +78,7 @@ def test_test_data_changes_nothing_that_was_fitted(tmp_path):
     original = train(stored(tmp_path / "a", frame))
     frame.loc[frame["time"] > at(15.5), frame.columns[1:]] *= -50
     changed = train(stored(tmp_path / "b", frame))
-    assert changed.model.to_json() == original.model.to_json()
+    assert changed.model.save(None) == original.model.save(None)
     assert changed.search == original.search
     assert (changed.firing_power != original.firing_power).any()
 

@@ -14,6 +14,7 @@ from studyapp.core import actions as core
 from studyapp.interviews import actions as interviews
 from studyapp.interviews import drafting, guides
 from studyapp.runs import actions as runs
+from studyapp.runs import training
 
 ANSWER = "😀 That looks like muscle to me."
 
@@ -55,7 +56,10 @@ def make_world(table_folder, name=lambda plain: plain):
     w = SimpleNamespace()
     w.owner, w.teammate, w.outsider = (User.objects.create_user(n, is_staff=True) for n in ("own", "mate", "out"))
     dataset = runs.import_patient(name("planted"), read_patient(table_folder))
-    w.patient, w.run = dataset.patient, runs.train(dataset, "logistic", Settings(sop_grid=(40,), k_grid=(3,)))
+    w.patient, w.run = (
+        dataset.patient,
+        training.train(dataset.patient, "logistic", Settings(sop_grid=(40,), k_grid=(3,))),
+    )
     w.study = core.create_study(w.owner, name("Study"))
     core.add_member(w.owner, w.study, "mate")
     steps = [*drafting.draft_steps([w.run]), guides.StepContent(name("Step"), [name("Question")], name("Text"))]

@@ -1,5 +1,7 @@
 """Every URL, as each kind of visitor."""
 
+import re
+
 import pytest
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
@@ -11,6 +13,9 @@ from studyapp.conjectures import actions as conjectures
 from studyapp.core.actions import create_study
 from studyapp.core.models import Change
 from studyapp.interviews.models import Answer
+from studyapp.runs.models import Patient
+from studyapp.runs.sealing import seal
+from studyapp.runs.tasks import start_training
 from tests.studyapp.conftest import ANSWER, make_world
 
 PUBLIC = {"/login/", "/favicon.ico"}
@@ -30,7 +35,13 @@ def urls(world, **replaced):
     conjectures.start_retrains(world.owner, world.conjecture)
     world.conjecture.refresh_from_db()
     rows = vars(world) | {"member": world.teammate, "job": world.conjecture.job}
-    values = {f"{name}_id": row.pk for name, row in rows.items()} | {"number": 2, "kind": "coefficients"} | replaced
+    other = Patient.objects.get_or_create(name=f"{world.patient.name} 2")[0]
+    rows |= {"seal": seal(world.owner, world.study, other), "training": start_training([world.patient], "svm")}
+    values = (
+        {f"{name}_id": row.pk for name, row in rows.items()}
+        | {"number": 2, "kind": "coefficients", "file_format": "svg"}
+        | replaced
+    )
     return [(reverse(name, kwargs={key: values[key] for key in keys}), keys) for name, keys in routes()]
 
 
@@ -53,7 +64,8 @@ def test_every_url_as_stranger_outsider_and_member(world):
             assert (get.status_code in (404, 405), post.status_code) == (True, 404), url
         for member in (world.owner, world.teammate):
             get, post = statuses(member, url)
-            assert get.status_code in (200, 302, 405), url
+            # This patient has no EEG, and the cohort table is no image.
+            assert get.status_code in ((400,) if re.search("eeg|edf|cohort", url) else (200, 302, 405)), url
             assert post.status_code in (200, 302, 400), url
 
 

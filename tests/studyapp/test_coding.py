@@ -59,7 +59,7 @@ def test_a_theme_shows_its_quotations_with_the_explanation_they_were_about(world
     page = client.get(world.theme.get_absolute_url()).text
     assert "That looks like muscle" in page
     assert "to me" not in page
-    figure = reverse("figure", args=[world.run.pk, "time_plot"])
+    figure = reverse("figure", args=[world.run.pk, "time_plot", "svg"])
     assert figure in page
     assert b"<svg" in client.get(figure).content
 

@@ -62,8 +62,8 @@ def test_too_few_seizures_import_and_show_but_do_not_train(command, tmp_path, cl
     assert client.get(f"{url}timeline.json").json()["marks"]
     command("import_patient", table_folder)
     with pytest.raises(CommandError, match="Patient short: Training needs 4"):
-        command("train", "planted", "short")
-    assert not Run.objects.exists()
+        command("train", "short", "planted")
+    assert Run.objects.get().patient.name == "planted"
 
 
 def test_one_bad_patient_stores_nothing_of_a_cohort(command, tmp_path, home):
@@ -106,7 +106,7 @@ def test_53402_imports_trains_and_is_explained(real_data, command, tmp_path):
     (score,) = command("train", "features_53402")["runs"]
     assert score["test_seizures"] == 2
     files = {Path(name).name: Path(name) for name in command("explain", score["run"], "--out", tmp_path)["files"]}
-    assert len(files) == 10
+    assert len(files) == 2 * 15  # All but the two that need EEG.
     assert set(json.loads(files["shap.json"].read_text())["columns"]) == set(score["features"])
 
 

@@ -26,7 +26,7 @@ def test_the_admin_action_retrains_in_the_background_and_overlays_the_result(wor
     lines = client.get(reverse("overlay", args=[world.study.pk, world.conjecture.pk])).json()["lines"]
     assert [line["label"] for line in lines][:8] == [
         *("Delta power", "Theta power", "Alpha power", "Beta power", "Gamma power"),
-        *("Total power", "Variance", "Original model"),
+        *("Total power", "Variance", "This model"),
     ]
     assert [run["run"] for run in command("scores")["runs"]] == [world.run.pk]
 
@@ -40,8 +40,8 @@ def test_imported_output_cannot_be_retrained(world, client, command, tmp_path):
 
 def test_training_from_the_patient_page(world, client, work):
     for _ in range(2):
-        client.post(reverse("train", args=[world.patient.pk]))
-    assert "Training planted: waiting" in client.get(world.patient.get_absolute_url()).text
+        client.post(world.patient.get_absolute_url(), {"model": "logistic"})
+    assert "Training logistic for planted: waiting" in client.get(world.patient.get_absolute_url()).text
     work()
     assert (Job.objects.get().state, world.patient.runs.count()) == ("done", 2)
 

@@ -4,12 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from pipeline.errors import InputError
+from pipeline.recordings.channels import TEN_TWENTY
 from pipeline.settings import check_range
-
-TEN_TWENTY = (
-    *("Fp1", "Fp2", "F7", "F3", "Fz", "F4", "F8", "T7", "C3", "Cz"),
-    *("C4", "T8", "P7", "P3", "Pz", "P4", "P8", "O1", "O2"),
-)
 
 
 class Truth(StrEnum):

@@ -10,7 +10,8 @@ import scipy.fft
 from numpy.typing import NDArray
 from scipy.signal import lfilter
 
-from pipeline.recordings.simulator.recipe import TEN_TWENTY, Recipe, Truth
+from pipeline.recordings.channels import TEN_TWENTY
+from pipeline.recordings.simulator.recipe import Recipe, Truth
 from pipeline.recordings.simulator.schedule import EPOCH, MINUTE, Schedule, Stage
 
 FADE = 2

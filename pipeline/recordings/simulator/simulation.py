@@ -66,6 +66,7 @@ class Simulation:
                 Span(at(first * EPOCH), at(stop * EPOCH), AWAKE if awake[first] else ASLEEP)
                 for first, stop in pairwise(changes)
             ),
+            facts={"Focus": ", ".join(recipe.planted)},
         )
 
     def source(self, settings: FeatureSettings | None = None) -> Source:
@@ -80,13 +81,14 @@ class Simulation:
         return Source.of_eeg(Extraction(self.recordings, settings), self.history, origin, layout="simulation")
 
     def write_edf(self, folder: Path, progress: Progress = silent) -> None:
-        """Write a new patient folder: EDF files of up to an hour, with seizures and vigilance tables."""
+        """Write a new patient folder: EDF files of up to an hour, with its tables."""
         files = [(r, first) for r in self.recordings for first in range(0, r.seconds, HOUR)]
         tables: dict[str, list[tuple[str, ...]]] = {
             "seizures": [
                 ("onset", "end"),
                 *((plain(s.onset), plain(s.last_moment)) for s in self.history.seizures),
             ],
+            "patients": [("patient", "focus"), (folder.resolve().name, self.history.facts["Focus"])],
             "vigilance": [
                 ("start", "end", "state"),
                 *((plain(s.start), plain(s.end), s.label) for s in self.history.vigilance),

@@ -1,8 +1,9 @@
 from django import template
 
-from explanations.kinds import KINDS, NO_MODEL
+from explanations.kinds import KINDS
 from studyapp.runs import formatting
-from studyapp.runs.models import Run
+from studyapp.runs.models import SEALED, Run
+from studyapp.runs.stored import TYPES
 
 register = template.Library()
 for function in (
@@ -10,19 +11,23 @@ for function in (
     formatting.p_value,
     formatting.percent,
     formatting.verdict,
+    formatting.interval,
+    formatting.spread,
     formatting.cohort_sentences,
 ):
     register.filter(function)
 
 
 @register.inclusion_tag("runs/explanation.html")
-def explanation(run: Run, kind: str, moment: str = "", still: bool = False) -> dict[str, object]:
-    """One explanation of a run, with its sentence on how to read it. `still` makes it an image."""
-    applies = run.has_model or not KINDS[kind].needs_model
-    return {
-        "run": run,
-        "kind": KINDS[kind],
-        "moment": moment,
-        "still": still,
-        "absent": "" if applies else NO_MODEL,
-    }
+def explanation(
+    run: Run, kind: str, moment: str = "", still: bool = False, markable: bool = False
+) -> dict[str, object]:
+    """One explanation of a run, with its sentence on how to read it. `still` makes a time plot an image."""
+    absent = KINDS[kind].why_not(run.traits) if run.score else SEALED
+    options = {"still": still, "markable": markable, "formats": list(TYPES)}
+    return {"run": run, "kind": KINDS[kind], "moment": moment, "absent": absent} | options
+
+
+@register.inclusion_tag("runs/card.html")
+def card(run: Run, kind: str, moment: str = "") -> dict[str, object]:
+    return explanation(run, kind, moment)

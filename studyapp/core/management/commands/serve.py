@@ -1,8 +1,6 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.contrib.auth.models import User
-
 from studyapp.core import accounts, command
 
 
@@ -15,7 +13,7 @@ class Command(command.Command):
     def handle(self, port: int, **options: Any) -> None:
         from studyapp.core.server import serve
 
-        first = User.objects.order_by("pk").first() or accounts.ensure_administrator("admin")
+        first = accounts.first_account()
         password = accounts.unchanged_password(first)
         note = f"\n{accounts.sign_in_note(first)}" if password else ""
 

@@ -3,7 +3,7 @@
 const plotly = new Promise((resolve, reject) => {
   const script = Object.assign(document.createElement("script"), { src: document.body.dataset.plotly });
   script.onload = () => resolve(window.Plotly);
-  script.onerror = () => reject(new Error("the plotting library did not load"));
+  script.onerror = () => reject(new Error("The plotting library did not load."));
   document.head.append(script);
 });
 
@@ -30,7 +30,7 @@ function traces(chart) {
     y: line.values,
     mode: "lines",
     line: { color: line.colour, width: line.width, dash: line.dashed ? "dash" : "solid" },
-    hovertemplate: "%{x}<br>%{fullData.name}: %{y:.2f}<extra></extra>",
+    hovertemplate: `%{x}<br>%{fullData.name}${line.on_right ? "" : ": %{y:.2f}"}<extra></extra>`,
     legendrank: 1,
   }));
   const marks = chart.marks.map((mark) => ({
@@ -39,19 +39,35 @@ function traces(chart) {
     y: mark.times.map(() => mark.height),
     mode: "markers",
     marker: { color: mark.colour, symbol: mark.symbol, size: 12 },
-    hovertemplate: "%{x}<br>%{fullData.name}<extra></extra>",
+    text: mark.times.map((_, i) => asText(mark.texts[i] ?? mark.label)),
+    hovertemplate: "%{x}<br>%{text}<extra></extra>",
     legendrank: 2,
   }));
-  return [...bands, ...lines, ...marks].filter((trace) => trace.x.length);
+  // Plotly draws an axis only if a trace uses it.
+  const right = chart.right ? [{ x: [chart.start], y: [null], yaxis: "y2", showlegend: false }] : [];
+  return [...bands, ...lines, ...marks, ...right].filter((trace) => trace.x.length);
 }
 
 function layout(chart) {
+  const heights = (label, ticks) => ({
+    range: chart.y_range,
+    fixedrange: true,
+    title: { text: asText(label), standoff: 6, font: { size: 14 } },
+    tickvals: ticks.map(([value]) => value),
+    ticktext: ticks.map(([, text]) => asText(text)),
+    zeroline: false,
+    automargin: true,
+    gridcolor: "#eef0f2",
+  });
   return {
     font: { family: "system-ui, sans-serif", size: 14, color: "#1b1f24" },
     margin: { l: 60, r: 12, t: 8, b: 60 },
     legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom", traceorder: "normal", font: { size: 13 } },
     hovermode: "closest",
+    selectdirection: "h",
+    uirevision: "kept",
     xaxis: {
+      showgrid: false,
       type: "date",
       range: [chart.start, chart.end],
       title: { text: "Clock time", standoff: 4 },
@@ -63,23 +79,18 @@ function layout(chart) {
       automargin: true,
       gridcolor: "#eef0f2",
     },
-    yaxis: {
-      range: chart.y_range,
-      fixedrange: true,
-      title: { text: asText(chart.y_label), standoff: 6 },
-      tickvals: chart.y_ticks.map(([value]) => value),
-      ticktext: chart.y_ticks.map(([, label]) => asText(label)),
-      zeroline: false,
-      automargin: true,
-      gridcolor: "#eef0f2",
-    },
+    yaxis: heights(chart.y_label, chart.y_ticks),
+    yaxis2: { ...heights(chart.right?.label ?? "", chart.right?.ticks ?? []), overlaying: "y", side: "right", showgrid: false },
   };
 }
 
-async function load(url, range) {
-  const query = range ? `?${new URLSearchParams({ start: fullTime(range[0]), end: fullTime(range[1]) })}` : "";
-  const response = await fetch(url + query, { headers: { Accept: "application/json" } });
-  if (!response.ok) throw new Error(response.status === 401 ? "you are logged out" : `error ${response.status}`);
+async function load(container, range) {
+  const url = new URL(container.dataset.chart, location);
+  const layers = container.closest("section")?.querySelector("[data-layers]");
+  const wanted = [...new FormData(layers ?? undefined), ...(range ?? []).map((time, i) => [i ? "end" : "start", fullTime(time)])];
+  wanted.forEach(([name, value]) => url.searchParams.append(name, value));
+  const response = await fetch(url, { headers: { Accept: "application/json" } });
+  if (!response.ok) throw new Error(response.status < 404 ? await response.text() : `Error ${response.status}.`);
   return response.json();
 }
 
@@ -93,9 +104,9 @@ export async function showChart(container) {
   const hint = element("span", { className: "hint", textContent: "Loading…" });
   views.append(hint);
   container.append(views, plot);
-  const failed = (error) => (hint.textContent = `The plot could not be loaded: ${error.message}.`);
+  const failed = (error) => (hint.textContent = `The plot could not be loaded. ${error.message}`);
   try {
-    const [Plotly, chart] = await Promise.all([plotly, load(container.dataset.chart)]);
+    const [Plotly, chart] = await Promise.all([plotly, load(container)]);
     const config = { responsive: true, displayModeBar: false, doubleClick: "reset", showTips: false };
     await Plotly.newPlot(plot, traces(chart), layout(chart), config);
     hint.textContent = "Drag to zoom, Shift-drag to pan.";
@@ -106,24 +117,40 @@ export async function showChart(container) {
     plot.on("plotly_click", ({ points }) => {
       container.dispatchEvent(new CustomEvent("timechosen", { bubbles: true, detail: fullTime(points[0].x) }));
     });
-    if (chart.lines.length) sharpenOnZoom(Plotly, plot, container.dataset.chart, failed);
+    if (container.dataset.moment) hint.before(marker(Plotly, plot, container.dataset.moment));
+    if (chart.y_label) keepFresh(Plotly, plot, container, failed);
     container.dataset.ready = "";
   } catch (error) {
     failed(error);
   }
 }
 
-// The server thins long lines, so each new range is fetched again in its own detail.
-function sharpenOnZoom(Plotly, plot, url, failed) {
+// While this button is down, dragging chooses a span and opens it as a moment.
+function marker(Plotly, plot, url) {
+  const button = element("button", { type: "button", textContent: "Mark a moment", ariaPressed: "false" });
+  button.onclick = () => {
+    button.ariaPressed = String(button.ariaPressed === "false");
+    Plotly.relayout(plot, { dragmode: button.ariaPressed === "true" ? "select" : "zoom" });
+  };
+  plot.on("plotly_selected", (chosen) => {
+    if (chosen?.range) location = `${url}?${new URLSearchParams({ at: chosen.range.x.map(fullTime).join("/") })}`;
+  });
+  return button;
+}
+
+// The server thins long lines, so each new range or choice of layers is fetched in its own detail.
+function keepFresh(Plotly, plot, container, failed) {
   let latest = 0;
-  plot.on("plotly_relayout", async (changed) => {
-    if (!Object.keys(changed).some((key) => key.startsWith("xaxis"))) return;
+  async function refresh() {
     const request = ++latest;
     try {
-      const fresh = traces(await load(url, plot.layout.xaxis.range));
-      if (request === latest) Plotly.restyle(plot, { x: fresh.map((t) => t.x), y: fresh.map((t) => t.y) });
+      const chart = await load(container, plot.layout.xaxis.range);
+      const { xaxis, dragmode } = plot.layout;
+      if (request === latest) Plotly.react(plot, traces(chart), { ...layout(chart), xaxis, dragmode });
     } catch (error) {
       failed(error);
     }
-  });
+  }
+  plot.on("plotly_relayout", (changed) => Object.keys(changed).some((key) => key.startsWith("xaxis")) && refresh());
+  container.closest("section")?.querySelector("[data-layers]")?.addEventListener("change", refresh);
 }

@@ -2,10 +2,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from explanations.kinds import KINDS, NO_MODEL
+from explanations.kinds import KINDS
 from pipeline.errors import InputError
 from pipeline.storage import atomic
 from studyapp.core import command
+from studyapp.runs import stored
 from studyapp.runs.models import Run
 
 
@@ -15,23 +16,36 @@ class Command(command.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("run", type=int, help="the run's number, as scores prints it")
         parser.add_argument("--out", type=Path, required=True, metavar="DIR")
-        parser.add_argument("--format", choices=["svg", "png", "pdf"], default="svg")
+        parser.add_argument("--format", choices=["svg", "png", "pdf"], type=str.lower, default="svg")
+        parser.add_argument("--at", metavar="TIME", help="the moment, as its end or START/END; else the first proposed")
+        parser.add_argument("--kind", action="append", choices=list(KINDS), help="only this one; may be repeated")
 
     def handle(self, out: Path, **options: Any) -> None:
-        from explanations.figures import render, to_json
+        from explanations import moments
 
         run = Run.objects.filter(pk=options["run"]).first()
         if run is None:
             raise InputError(f"There is no run {options['run']}. The scores command lists them.")
-        result, image_format = run.open(), options["format"]
-        contents = {}
-        for kind in KINDS.values():
-            if run.has_model or not kind.needs_model:
-                explanation = kind.explain(result)
-                contents[out / f"{kind.key}.{image_format}"] = render(explanation, image_format, str(run))
-                contents[out / f"{kind.key}.json"] = to_json(explanation).encode()
-        for path, content in contents.items():
-            with atomic(path) as draft:
-                draft.write_bytes(content)
-        files = list(map(str, contents))
-        self.report({"files": files, "warnings": [] if run.has_model else [NO_MODEL]}, "\n".join(files))
+        result, kinds = run.open(), [KINDS[key] for key in options["kind"] or KINDS]
+        proposed = moments.propose(result)
+        at = (moments.parse(result, options["at"]) if options["at"] else proposed[0]).key
+        files, skipped = [], {}
+        with self.step("Explaining") as progress:
+            for done, kind in enumerate(kinds):
+                progress(done / len(kinds))
+                try:
+                    explanation = stored.explain(run, kind, at)
+                except InputError as error:
+                    skipped[kind.key] = str(error)
+                    continue
+                for file_format in (options["format"], "json"):
+                    files.append(out / f"{kind.key}.{file_format}")
+                    with atomic(files[-1]) as draft:
+                        draft.write_bytes(stored.as_bytes(run, explanation, file_format))
+        reasons = {reason: [key for key, own in skipped.items() if own == reason] for reason in skipped.values()}
+        warnings = [f"No {', '.join(keys)}. {reason}" for reason, keys in reasons.items()]
+        if not files:
+            raise InputError(" ".join(warnings))
+        document = {"files": list(map(str, files)), "moment": at, "skipped": skipped, "warnings": warnings}
+        listed = [{"at": moment.key, "label": moment.label} for moment in proposed]
+        self.report(document | {"moments": listed}, "\n".join(map(str, files)))

@@ -1,8 +1,10 @@
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
+from pipeline.storage import atomic
 from studyapp.core import command
-from studyapp.runs import cohorts
+from studyapp.runs import cohort_table, cohorts
 from studyapp.runs.formatting import cohort_sentences, score_table
 
 
@@ -11,9 +13,14 @@ class Command(command.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--model", help="only this model's runs")
+        parser.add_argument("--out", type=Path, metavar="F", help="also write the table, as .csv, .xlsx or .tex")
 
-    def handle(self, model: str | None, **options: Any) -> None:
+    def handle(self, model: str | None, out: Path | None, **options: Any) -> None:
         groups = [group for group in cohorts.groups() if model in (None, group.model)]
+        if out:
+            content = cohort_table.export(groups, out.suffix[1:].lower())
+            with atomic(out) as draft:
+                draft.write_bytes(content)
         document = {
             "runs": [run.as_json() | {"p_value_holm": holm} for group in groups for run, holm in group.rows],
             "cohort": groups[0].summary if groups else None,

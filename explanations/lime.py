@@ -1,0 +1,88 @@
+"""LIME: a weighted linear fit to a model's scores as parts of one window are replaced at random."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from explanations import moments
+from explanations.attribution import Deletion, deletion_check
+from explanations.figures import TOWARDS, new_figure, push_bars
+from explanations.inputs import amount, judged_rows, label_of, model_and_inputs, score_unit
+from pipeline.clock import Time, plain
+from pipeline.predictors.protocol import Floats
+from pipeline.run import Run
+
+SEEDS = 3
+FEATURES_DRAWN = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Surrogate:
+    weights: Floats
+    """What keeping each part adds to the score, averaged over the seeds."""
+    fit: float
+    """R² on the other seeds' samples."""
+    stability: float
+    """The mean correlation between the seeds' weights."""
+    deletion: Deletion
+
+    def in_words(self, parts: str) -> str:
+        return (
+            f"The simple model explains {max(self.fit, 0):.0%} of the real one's variation here (R²), and repeats "
+            f"over {SEEDS} seeds with a correlation of {self.stability:.2f}. {self.deletion.in_words(parts)}"
+        )
+
+
+def fit_surrogate(masked: Callable[[NDArray[np.bool_]], Floats], parts: int, samples: int) -> Surrogate:
+    """`masked` scores the window once for each row, with only the marked parts kept."""
+    kept = np.random.default_rng(0).random((SEEDS, samples, parts)) < 0.5
+    scores = np.array([masked(each) for each in kept])
+    design = np.concatenate([np.ones((SEEDS, samples, 1)), kept - 0.5], axis=2)
+    closeness = np.exp(-(~kept).mean(axis=2) / 0.75**2 / 2)  # The usual kernel, of width 0.75·√parts.
+    weights = np.array(
+        [
+            np.linalg.solve((x.T * w) @ x + 1e-3 * np.eye(parts + 1), (x.T * w) @ y)
+            for x, y, w in zip(design, scores, closeness, strict=True)
+        ]
+    )
+    errors = np.einsum("snp,sp->sn", design, np.roll(weights, 1, axis=0)) - scores
+    varies = parts > 1 and scores.std() > 1e-9
+    agreement = [np.corrcoef(a, b)[0, 1] for a, b in combinations(weights[:, 1:], 2)] if varies else [1]
+    mean = weights[:, 1:].mean(axis=0)
+    deletion = deletion_check(mean[None], masked(np.ones((1, parts), dtype=bool)), masked)
+    return Surrogate(mean, float(1 - np.mean(errors**2) / max(scores.var(), 1e-9)), float(np.mean(agreement)), deletion)
+
+
+@dataclass(frozen=True, eq=False)
+class Lime:
+    time: Time
+    columns: tuple[str, ...]
+    feature_values: Floats
+    surrogate: Surrogate
+    unit: str
+
+    @property
+    def note(self) -> str:
+        return self.surrogate.in_words("features")
+
+    def draw(self) -> Figure:
+        weights = self.surrogate.weights
+        shown = np.argsort(-np.abs(weights))[:FEATURES_DRAWN].tolist()
+        labels = [f"{label_of(self.columns[n])}: {amount(self.feature_values[n], self.columns[n])}" for n in shown]
+        figure = new_figure(10, 2.1 + 0.3 * len(shown))
+        axes = figure.subplots()
+        push_bars(axes, labels, weights[shown].tolist(), f"LIME weight ({self.unit})\n{TOWARDS}")
+        axes.set_title(plain(self.time), loc="left", fontsize=11)
+        return figure
+
+
+def explain(run: Run, moment: moments.Moment | None = None) -> Lime:
+    model, inputs = model_and_inputs(run)
+    row = moments.or_first(run, moment).key_row(run)
+    (window,) = model.seen.fill(inputs[judged_rows(run, slice(row, row + 1))])
+    surrogate = fit_surrogate(lambda kept: model.score(np.where(kept, window, model.seen.mean)), len(window), 3000)
+    return Lime(run.timeline.times[row], model.features, window, surrogate, score_unit(model))

@@ -1,0 +1,36 @@
+"""Holding data back. Patients are shared, so one study's seal hides the data from every account."""
+
+from django.contrib.auth.models import User
+
+from pipeline.errors import InputError
+from studyapp.core.access import change
+from studyapp.core.models import Study
+from studyapp.runs.models import Patient, Seal
+
+
+def seal(user: User, study: Study, patient: Patient, last: int | None = None) -> Seal:
+    """Seal the `last` lead seizures with all the time that leads up to them, or else the whole patient."""
+    with change(user, study, "seal") as entry:
+        if patient.seals.filter(opened=None).exists():
+            raise InputError(f"Patient {patient} is under a seal already.")
+        after = Seal.EVERYTHING if last is None else _cutoff(patient, last)
+        row = Seal.objects.of(study).create(study=study, patient=patient, after=after, seen=patient.runs.exists())
+        return entry.about(row, patient=patient.pk)
+
+
+def _cutoff(patient: Patient, last: int) -> str:
+    from pipeline.clock import iso
+    from pipeline.periods import Periods
+    from pipeline.settings import Settings
+
+    settings, dataset = Settings(), patient.dataset
+    if dataset:
+        periods = Periods(dataset.open().timeline, settings, min(settings.sop_grid))
+    else:
+        periods = patient.runs.latest("pk").open().periods
+    if not 0 < last < len(periods.targets):
+        raise InputError(
+            f"Patient {patient} has {len(periods.targets)} lead seizures to score, and at least one must stay open. "
+            "Seal fewer, or the whole patient."
+        )
+    return iso(periods.excluded_until(periods.targets[-last - 1]))
