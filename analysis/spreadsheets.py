@@ -2,9 +2,11 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 Cell = str | float | None
+CELL = 16_000
+"""Characters. Excel holds 32,767 UTF-16 units."""
 _LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {"[": "{[}", "*": "{*}", "±": r"$\pm$", "–": "--"}
 _LATEX |= {
     character: f"\\text{name}{{}}"
@@ -24,19 +26,24 @@ def as_csv(rows: Sequence[Sequence[Cell]]) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def as_xlsx(rows: Sequence[Sequence[Cell]]) -> bytes:
+def as_xlsx(sheets: Mapping[str, Sequence[Sequence[Cell]]]) -> bytes:
+    """Text that is too long for one cell goes on in the cells after the row's end."""
     import xlsxwriter
 
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
-        sheet, bold = book.add_worksheet(), book.add_format({"bold": True, "text_wrap": True})
-        for number, row in enumerate(rows):
-            for column, cell in enumerate(row):
-                if cell is not None:
-                    write = sheet.write_string if isinstance(cell, str) else sheet.write_number
-                    write(number, column, cell, None if number else bold)
-        sheet.set_column(0, len(rows[0]), 16)
-        sheet.freeze_panes(1, 1)
+        bold = book.add_format({"bold": True, "text_wrap": True})
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                rest = [c[n : n + CELL] for c in row if isinstance(c, str) for n in range(CELL, len(c), CELL)]
+                for column, cell in enumerate([*row, *rest]):
+                    if isinstance(cell, str):
+                        sheet.write_string(number, column, cell[:CELL], None if number else bold)
+                    elif cell is not None:
+                        sheet.write_number(number, column, cell)
+            sheet.set_column(0, len(rows[0]), 18)
+            sheet.freeze_panes(1, 1)
     return file.getvalue()
 
 

@@ -17,12 +17,13 @@ from pipeline.run import Run
 from tests.browser.conftest import Server, logged_in
 from tests.reference.stepwise import as_logistic, stepwise
 
-SAMPLED_WINDOWS = 3
+SAMPLED_WINDOWS = 2
 
 
 def library(name, run):
     model, end = run.model, moments.propose(run)[0].end
-    plain, rows = as_logistic(model), judged_rows(run, moments.Moment(end - minutes(30), end).rows(run))
+    plain = None if name == "xgboost" else as_logistic(model)
+    rows = judged_rows(run, moments.Moment(end - minutes(30), end).rows(run))
     predict = plain.predict if name == "logistic" else model.positive
     ours, _ = timed(what_if.top_shifts, run, rows, repeats=9)
     each = [
@@ -35,7 +36,7 @@ def library(name, run):
         np.mean(each) * len(rows),
         f"stepwise (from {SAMPLED_WINDOWS} windows)",
     )
-    if name != "xgboost":
+    if plain:
         ours, found = timed(ice.explain, run, repeats=9)
         x = run.inputs[sample(judged_rows(run), ice.WINDOWS)].astype(float)
         grids = {model.features.index(feature.column): feature.grid for feature in found.features}
@@ -49,7 +50,7 @@ def pages(server, hours):
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         )
-        page = logged_in(browser.new_context(viewport={"width": 1280, "height": 720}), server)
+        page = logged_in(browser.new_context(bypass_csp=True, viewport={"width": 1280, "height": 720}), server)
 
         def until_plotted(url):
             page.goto(server.address + url, wait_until="commit")

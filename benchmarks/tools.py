@@ -77,4 +77,4 @@ def write_hours(folder, signals, hours, one_file):
 
 def typical_patient(seed, seizures=5):
     """19 channels at 256 Hz, with about 81 hours before the end of training."""
-    return Simulation(Recipe(seed=seed, seizures=seizures, hours_apart=22))
+    return Simulation(Recipe(seed=seed, seizures=seizures, hours_apart=23))

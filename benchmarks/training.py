@@ -29,7 +29,7 @@ def searches(patient, rng):
     onsets = [(seizure.onset - patient.timeline.start) / minutes(1) for seizure in seizures]
     print(f"{patient.timeline.hours_of(rows):.0f} training hours, {x.shape[1]} features")
     ours, run = timed(train, patient, repeats=3)
-    theirs, scores = timed(plain.search, x, minute, onsets, settings.sop_grid, settings.k_grid)
+    theirs, scores = timed(lambda: plain.search(x, minute, onsets, settings.sop_grid, settings.k_grid, impute=False))
     report("Logistic", ours, theirs, "a pipeline refitted at each point")
     print(f"  Chosen: {run.chosen.sop_minutes, run.chosen.k} and {max(scores, key=scores.get)}")
     ours, _ = timed(lambda: train(patient, predictor="svm"))

@@ -4,7 +4,8 @@ import io
 import textwrap
 import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
@@ -33,6 +34,7 @@ _STYLE: Any = {
     "grid.color": palette.GRID,
     "legend.frameon": False,
     "savefig.dpi": 150,
+    "pdf.fonttype": 42,
     "svg.hashsalt": "ictalens",
 }
 _STYLE_LOCK = threading.Lock()  # matplotlib's settings are global, and web requests run in threads.
@@ -99,11 +101,17 @@ def text_figure(sections: Sequence[Section]) -> Figure:
     return figure
 
 
+@contextmanager
+def styled() -> Iterator[None]:
+    with _STYLE_LOCK, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        yield
+
+
 def render(explanation: Explanation, image_format: str, caption: str = "") -> bytes:
     """Draw an explanation as `svg`, `png` or `pdf`. The caption says whose data it is."""
     image = io.BytesIO()
-    with _STYLE_LOCK, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+    with styled():
         figure = explanation.draw()
         width, height = figure.get_size_inches()
         texts = getattr(explanation, "note", ""), caption

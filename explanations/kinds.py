@@ -44,7 +44,8 @@ class Kind:
 
     @property
     def at_moment(self) -> bool:
-        return "moment" in self.takes
+        """Whether it explains one moment. A time plot or scatter plot only marks one, if it is given."""
+        return "moment" in self.takes and self.key not in ("time_plot", "scatter")
 
     def why_not(self, traits: Collection[str]) -> str:
         """Empty if it applies to a run with these traits."""
@@ -71,9 +72,10 @@ class Kind:
 _MOMENT, _BOTH = ("moment",), ("moment", "patient")
 # fmt: off
 KINDS = {kind.key: kind for kind in (
+    Kind("summary", "Seizures and scores", "The first seizures trained the model, and the later ones tested it.", ""),
     Kind("time_plot", "Time plot",
          "Firing Power is the share of recent windows that the model called preictal. Above the dashed line it "
-         "raises an alarm, which is true if it falls in a blue preictal period.", "", ("patient",)),
+         "raises an alarm, which is true if it falls in a blue preictal period.", "", ("patient", "moment")),
     Kind("folded", "By time of day",
          "Each row is one day, darker where Firing Power was higher. Crosses that line up are false alarms that "
          "return at the same hour.", ""),

@@ -39,3 +39,4 @@ INFLUENCE = "#9fd9c8"
 FOCUS = "#f5dbe9"
 POWER_MAP = "bone_r"
 OTHER_RUNS = tuple(FAMILIES.values())
+RATINGS = ("#8c510a", "#d8b365", "#d9d9d9", "#5ab4ac", "#01665e")

@@ -19,6 +19,7 @@ INSTALLED_APPS = [
     "studyapp.core",
     "studyapp.runs",
     "studyapp.interviews",
+    "studyapp.transcripts",
     "studyapp.coding",
     "studyapp.conjectures",
     "studyapp.demo",
@@ -73,6 +74,9 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MAX_UPLOAD_BYTES = 20 * 2**30
 DATA_UPLOAD_MAX_NUMBER_FILES = 2000
+
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
+WHISPER_MODEL = os.environ.get("ICTALENS_WHISPER", "openai/whisper-small")
 
 JOB_QUEUES = ["quick", "slow"]
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": JOB_QUEUES}}

@@ -5,6 +5,7 @@ urlpatterns = [
     path("", include("studyapp.core.urls")),
     path("", include("studyapp.runs.urls")),
     path("", include("studyapp.interviews.urls")),
+    path("studies/<int:study_id>/", include("studyapp.transcripts.urls")),
     path("studies/<int:study_id>/", include("studyapp.coding.urls")),
     path("studies/<int:study_id>/", include("studyapp.conjectures.urls")),
     path("admin/", admin.site.urls),

@@ -24,8 +24,6 @@ if TYPE_CHECKING:
 
 MEMBERS = 3
 BATCH = 64
-PATIENCE = 3
-"""Epochs without a better held-out loss, after which a member goes back to its best."""
 CLIP = 20
 """In typical amplitudes, so that one artefact cannot wreck a step."""
 Windows = NDArray[np.float32]
@@ -174,11 +172,12 @@ def _train(
         for step, batch in enumerate(rng.permutation(rows)[: steps * BATCH].reshape(steps, -1)):
             network.train_on_batch(read(batch), (phase[batch] == Phase.PREICTAL).astype(np.float32))
             progress((epoch + step / steps) / epochs)
+        networks.settle(network, map(read, np.array_split(rng.permutation(rows)[: 6 * BATCH], min(6, steps))))
         margins = np.concatenate([_predict(network, read(checks[n : n + BATCH])) for n in range(0, len(checks), BATCH)])
         loss = np.logaddexp(0, -signs * margins).mean()
         if loss < best[0] - 1e-3:
             best, best_epoch = (loss, network.get_weights(), margins), epoch
-        elif epoch - best_epoch >= PATIENCE:
+        elif epoch - best_epoch >= networks.PATIENCE[data.settings.architecture]:
             break
     network.set_weights(best[1])
     return best[2]

@@ -1,6 +1,7 @@
 """The two network architectures, in TensorFlow. Each maps (samples, channels) to the log-odds of preictal."""
 
 import os
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,9 @@ import numpy as np
 from pipeline.errors import missing_extra
 
 LEARNING_RATES = {"compact": 5e-3, "published": 3e-4}
-_FILTERS = 12
+PATIENCE = {"compact": 3, "published": 6}
+"""Epochs without a better held-out loss, after which a member goes back to its best."""
+_FILTERS, _MOMENTUM = 12, 0.9
 
 
 @cache
@@ -53,7 +56,7 @@ def _published(window: Any) -> Any:
     for filters in (32, 64, 128):
         x = layers.Conv2D(filters, (5, 3), padding="same")(x)
         x = layers.Conv2D(filters, (5, 3), strides=2, padding="same")(x)
-        x = layers.BatchNormalization(momentum=0.9)(layers.Activation("swish")(layers.SpatialDropout2D(0.5)(x)))
+        x = layers.BatchNormalization(momentum=_MOMENTUM)(layers.Activation("swish")(layers.SpatialDropout2D(0.5)(x)))
     both = layers.Dense(2)(layers.Dropout(0.5)(layers.GlobalAveragePooling2D()(x)))
     return both[:, 1:] - both[:, :1]
 
@@ -76,5 +79,25 @@ def _compact(window: Any, rate: float) -> Any:
     x = filters(frames)
     filters.set_weights([4 * (bank / np.linalg.norm(bank, axis=0)).reshape(4, stride, _FILTERS)])
     power = keras.ops.log(keras.ops.mean(keras.ops.square(x), axis=1) + 1e-3)
-    power = layers.BatchNormalization(momentum=0.9)(keras.ops.reshape(power, (-1, channels * _FILTERS)))
+    power = layers.BatchNormalization(momentum=_MOMENTUM)(keras.ops.reshape(power, (-1, channels * _FILTERS)))
     return layers.Dense(1, kernel_initializer="zeros")(layers.Dropout(0.25)(power))
+
+
+def settle(network: Any, batches: Iterable[Any]) -> None:
+    """Measure the batch normalisations again, without dropout.
+
+    The published network normalises after its dropout, so in training it sees a larger spread than in use.
+    """
+    layers = load_keras().layers
+    dropouts = {layer: layer.rate for layer in network.layers if isinstance(layer, layers.SpatialDropout2D)}
+    norms = [layer for layer in network.layers if isinstance(layer, layers.BatchNormalization)]
+    for layer in dropouts:
+        layer.rate = 0
+    for number, batch in enumerate(batches if dropouts else ()):
+        for layer in norms:
+            layer.momentum = number / (number + 1)  # A plain mean over the batches.
+        network(batch, training=True)
+    for layer in norms:
+        layer.momentum = _MOMENTUM
+    for layer, rate in dropouts.items():
+        layer.rate = rate

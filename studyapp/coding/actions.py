@@ -1,102 +1,143 @@
-"""Every write to quotations, codes and themes."""
+"""Every write to quotations, codings and memos. Each can be undone."""
 
-from contextlib import suppress
-from typing import Any, TypeVar
+from collections.abc import Iterable, Sequence
 
 from django.contrib.auth.models import User
-from django.db.models import ProtectedError
+from django.db import models
 
-from analysis.qualitative.anchoring import find_again, relocate
+from analysis.qualitative.transcripts.files import plain_text
 from pipeline.errors import InputError
-from studyapp.coding.models import Code, Coding, Quotation, Theme
-from studyapp.core.access import change
-from studyapp.core.models import Study
-from studyapp.core.names import clean_name, find_named
-from studyapp.interviews.models import Answer
+from studyapp.coding.models import COLOURS, Code, Coder, Coding, Finished, Memo, Quotation
+from studyapp.core.access import Right, change, rights_of
+from studyapp.core.models import Change, Study
+from studyapp.core.names import MAX_NAME_LENGTH, clean_name
+from studyapp.interviews.models import Interview, Source
 
-Named = TypeVar("Named", bound=Code | Theme)
+STALE = "This text has changed since the page was loaded. It has been refreshed; select the words again."
 
 
-def apply_code(user: User, answer: Answer, start: int, end: int, words: str, code: str) -> Coding:
-    """Code the `words` at [start, end), less the space around them. A new name makes a new code."""
-    study = answer.study
+def coder_of(user: User, study: Study) -> Coder:
+    return Coder.objects.of(study).get_or_create({"name": user.username}, study=study, user=user)[0]
+
+
+def code_named(entry: Change, name: str, **new: object) -> Code:
+    """Inside a change. It is made if there is none of that name, in any letter case."""
+    name, codes = clean_name(name, "a code"), Code.objects.of(entry.study)
+    names = list(codes.values_list("pk", "name"))
+    known = next((pk for pk, own in names if own.casefold() == name.casefold()), None)
+    values = {"study": entry.study, "name": name, "colour": COLOURS[len(names) % len(COLOURS)]} | new
+    return codes.get(pk=known) if known else entry.made(codes.create(**values))
+
+
+def quotation_at(entry: Change, source: Source, start: int, end: int, words: str) -> Quotation:
+    """Inside a change. Of the `words` at [start, end), less the space around them."""
+    text = Source.objects.of(entry.study).select_for_update().get(pk=source.pk).text
+    if not 0 <= start <= end <= len(text) or text[start:end] != words:
+        raise InputError(STALE)
+    if not (words := words.strip()):
+        raise InputError("Select some words first.")
+    start = text.index(words, start)
+    if known := source.quotations.filter(start=start, end=start + len(words)).first():
+        return known
+    turn = source.turns.filter(start__lte=start).last()
+    step, view = (turn.step_id, turn.view) if turn else (source.step_id, {})
+    return entry.made(
+        source.quotations.create(
+            study=entry.study, start=start, end=start + len(words), text=words, step_id=step, view=view
+        )
+    )
+
+
+def apply_code(user: User, source: Source, start: int, end: int, words: str, code: Code | str | None) -> Coding:
+    """A name may be that of a new code. With None, the words themselves become an in-vivo code."""
+    study = source.study
     with change(user, study, "apply_code") as entry:
-        text = Answer.objects.of(study).select_for_update().get(pk=answer.pk).text
-        if not 0 <= start <= end <= len(text) or text[start:end] != words.replace("\r\n", "\n"):
-            raise InputError(
-                "This answer has changed since the page was loaded. Reload it, and select the words again."
-            )
-        words = text[start:end].strip()
-        if not words:
-            raise InputError("Select some words first.")
-        start = text.index(words, start)
-        place = {
-            "answer": answer,
-            "start": start,
-            "end": start + len(words),
-            "text": words,
-            "detached": False,
-        }
-        quotations = Quotation.objects.of(study)
-        quotation = quotations.filter(**place).first() or quotations.create(study=study, **place)
-        name, codes = clean_name(code, "a code"), Code.objects.of(study)
-        chosen = find_named(codes, name) or codes.create(study=study, name=name)
-        coding, _ = Coding.objects.of(study).get_or_create(study=study, quotation=quotation, code=chosen, coder=user)
-        return entry.about(coding, quotation=quotation.pk, code=chosen.pk)
+        quotation = quotation_at(entry, source, start, end, words)
+        if code is None:
+            code = code_named(entry, " ".join(words.split())[:MAX_NAME_LENGTH], spoken_by=source.interview.participant)
+        elif isinstance(code, str):
+            code = code_named(entry, code)
+        coding, new = Coding.objects.of(study).get_or_create(
+            study=study, quotation=quotation, code=code, coder=coder_of(user, study)
+        )
+        return entry.about(entry.made(coding) if new else coding, code=code.pk)
+
+
+def discard(entry: Change, codings: Iterable[Coding]) -> None:
+    """Inside a change. A quotation goes with its last code, unless a memo or a conjecture is about it."""
+    codings = list(codings)
+    entry.remember(*codings)
+    Coding.objects.of(entry.study).filter(pk__in=[coding.pk for coding in codings]).delete()
+    noted = Memo.objects.of(entry.study).filter(subject=Quotation._meta.label_lower).values("subject_id")
+    bare = (
+        Quotation.objects.of(entry.study)
+        .filter(pk__in=[c.quotation_id for c in codings], codings=None, conjectures=None)
+        .exclude(pk__in=noted)
+    )
+    entry.remember(*bare)
+    Quotation.objects.of(entry.study).filter(pk__in=[quotation.pk for quotation in bare]).delete()
 
 
 def remove_coding(user: User, coding: Coding) -> None:
-    """The quotation goes with its last code, unless a conjecture was raised from it."""
-    quotation = coding.quotation
     with change(user, coding.study, "remove_coding") as entry:
-        entry.about(coding, answer=quotation.answer_id, start=quotation.start, end=quotation.end, code=coding.code_id)
-        coding.delete()
-        if not quotation.codings.exists():
-            with suppress(ProtectedError):
-                quotation.delete()
+        if coding.coder.user not in (user, None):
+            raise InputError(f"That coding is {coding.coder}'s. Settle it on the agreement page instead.")
+        entry.about(coding, code=coding.code_id)
+        discard(entry, [coding])
 
 
-def follow_edit(answer: Answer, old_text: str, **_: Any) -> None:
-    """Move an answer's quotations with their words. Those whose words were touched keep the old ones."""
-    for quotation in answer.quotations.all():
-        if not quotation.detached:
-            place = relocate(old_text, answer.text, quotation.start, quotation.end)
-        else:
-            place = None if quotation.text in old_text else find_again(answer.text, quotation.text)
-        quotation.start, quotation.end = place or (quotation.start, quotation.end)
-        quotation.detached = place is None
-        quotation.save()
+def mark_negative(user: User, coding: Coding, negative: bool) -> None:
+    with change(user, coding.study, "mark_negative_case" if negative else "unmark_negative_case") as entry:
+        entry.remember(coding)
+        coding.negative = negative
+        entry.about(coding, code=coding.code_id).save(update_fields=["negative"])
 
 
-def create_theme(user: User, study: Study, name: str, description: str = "") -> Theme:
-    return describe(user, Theme(study=study), name, description)
+def accept_edit(user: User, quotation: Quotation) -> None:
+    with change(user, quotation.study, "accept_edited_quotation") as entry:
+        entry.remember(quotation)
+        if not quotation.text:
+            raise InputError("All of its words were deleted. Remove its codes instead.")
+        quotation.was = ""
+        entry.about(quotation).save(update_fields=["was"])
 
 
-def describe(user: User, row: Named, name: str, description: str) -> Named:
-    """Name and describe a code or a theme."""
-    kind = row._meta.model_name
-    with change(user, row.study, f"describe_{kind}") as entry:
-        name = clean_name(name, f"a {kind}")
-        if find_named(type(row).objects.of(row.study).exclude(pk=row.pk), name):
-            raise InputError(f"Another {kind} has that name. Choose a different one.")
-        row.name, row.description = name, description
-        row.save()
-        return entry.about(row)
+def settle(user: User, study: Study, codings: Sequence[Coding], keep: bool, reason: str = "") -> None:
+    with change(user, study, "keep_disputed_code" if keep else "drop_disputed_code", reason=reason) as entry:
+        if not codings:
+            raise InputError("Those codings are no longer there.")
+        entry.remember(*codings)
+        verdict = Coding.Verdict.KEPT if keep else Coding.Verdict.DROPPED
+        Coding.objects.of(study).filter(pk__in=[coding.pk for coding in codings]).update(verdict=verdict)
+        entry.about(codings[0], code=codings[0].code_id)
 
 
-def group_code(user: User, code: Code, theme: Theme | None) -> None:
-    with change(user, code.study, "group_code") as entry:
-        if theme and theme.study_id != code.study_id:
-            raise InputError("That theme belongs to another study.")
-        entry.about(code, before=code.theme_id, after=theme.pk if theme else None)
-        code.theme = theme
-        code.save(update_fields=["theme"])
+def set_finished(user: User, interview: Interview, finished: bool) -> None:
+    study = interview.study
+    with change(user, study, "finish_coding" if finished else "resume_coding") as entry:
+        mark, new = Finished.objects.of(study).get_or_create(
+            study=study, interview=interview, coder=coder_of(user, study)
+        )
+        entry.made(mark) if new else entry.remember(mark)
+        if not finished:
+            mark.delete()
+        entry.about(interview)
 
 
-def delete(user: User, row: Code | Theme) -> None:
-    """A theme's codes stay, ungrouped. A code that is in use is refused."""
-    with change(user, row.study, f"delete_{row._meta.model_name}") as entry:
-        try:
-            entry.about(row).delete()
-        except ProtectedError:
-            raise InputError("This code is in use. Remove it from its quotations first.") from None
+def add_memo(user: User, study: Study, subject: models.Model, text: str) -> Memo:
+    with change(user, study, "add_memo") as entry:
+        values = {"subject": subject._meta.label_lower, "subject_id": subject.pk, "text": plain_text(text)}
+        return entry.about(
+            entry.made(Memo.objects.of(study).create(study=study, author=coder_of(user, study), **values))
+        )
+
+
+def edit_memo(user: User, memo: Memo, text: str) -> Memo:
+    """An empty text deletes it."""
+    with change(user, memo.study, "edit_memo" if text else "delete_memo") as entry:
+        if memo.author.user != user and Right.MANAGE not in rights_of(user, memo.study):
+            raise InputError(f"That memo is {memo.author}'s. Write one of your own beside it.")
+        entry.remember(entry.about(memo))
+        memo.text = plain_text(text)
+        memo.save() if text else Memo.objects.of(memo.study).filter(pk=memo.pk).delete()
+        return memo

@@ -5,7 +5,11 @@ class CodingConfig(AppConfig):
     name = "studyapp.coding"
 
     def ready(self) -> None:
-        from studyapp.coding.actions import follow_edit
-        from studyapp.interviews.actions import answer_edited
+        from studyapp.coding import following
+        from studyapp.interviews.actions import source_edited
+        from studyapp.transcripts.actions import turns_aligned
+        from studyapp.transcripts.erasing import withdrawing
 
-        answer_edited.connect(follow_edit)
+        source_edited.connect(following.follow_edit)
+        turns_aligned.connect(following.follow_alignment)
+        withdrawing.connect(following.forget)

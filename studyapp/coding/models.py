@@ -1,34 +1,67 @@
+import uuid
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
+from analysis.qualitative.refi.project import MAX_DEPTH
 from studyapp.core.models import StudyData
-from studyapp.interviews.models import Answer
+from studyapp.interviews.models import Interview, Participant, Source, Step
+
+COLOURS = ("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#ee7733", "#009988", "#882255", "#999933")
 
 
-class Theme(StudyData):
-    name = models.CharField(max_length=120)
-    description = models.TextField(blank=True)
+class Coder(StudyData):
+    """A member who codes, or a user of an imported project, who has no account."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    name = models.CharField(max_length=150)
+    guid = models.UUIDField(default=uuid.uuid4)
 
     class Meta:
-        ordering = ["name"]
-        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_theme_a_name")]
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["study", "user"], name="one_coder_an_account")]
 
     def __str__(self) -> str:
         return self.name
 
-    def get_absolute_url(self) -> str:
-        return reverse("theme", args=[self.study_id, self.pk])
+
+class Finished(StudyData):
+    """The coder has read all of this interview, so what they left uncoded counts as such."""
+
+    interview = models.ForeignKey(Interview, models.CASCADE, related_name="finished_by")
+    coder = models.ForeignKey(Coder, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["interview", "coder"], name="finished_once")]
+
+    def __str__(self) -> str:
+        return f"Finished {self.pk}"
 
 
 class Code(StudyData):
-    name = models.CharField(max_length=120)
+    class Kind(models.TextChoices):
+        CODE = "code"
+        CATEGORY = "category"
+        THEME = "theme"
+
+    WORDS = ("name", "description", "examples", "lesson")
+
+    name = models.TextField()
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.CODE)
+    parent = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="children")
     description = models.TextField(blank=True)
-    theme = models.ForeignKey(Theme, models.SET_NULL, null=True, related_name="codes")
+    examples = models.TextField(blank=True)
+    lesson = models.TextField(blank=True)
+    colour = models.CharField(max_length=7)
+    core = models.BooleanField(default=False)
+    spoken_by = models.ForeignKey(Participant, models.SET_NULL, null=True, related_name="+")
+    """An in-vivo code's name is this participant's words."""
+    guid = models.UUIDField(default=uuid.uuid4)
 
     class Meta:
-        ordering = ["name"]
-        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_code_a_name")]
+        ordering = ["pk"]
 
     def __str__(self) -> str:
         return self.name
@@ -36,35 +69,103 @@ class Code(StudyData):
     def get_absolute_url(self) -> str:
         return reverse("code", args=[self.study_id, self.pk])
 
+    def is_sound(self) -> bool:
+        """It is neither under itself nor too deep."""
+        parents, parent = dict(Code.unscoped.filter(study=self.study_id).values_list("pk", "parent")), self.parent_id
+        for _ in range(MAX_DEPTH):
+            if parent is None:
+                return True
+            parent = parents.get(parent)
+        return False
+
+
+class Link(StudyData):
+    KINDS = ("causes", "is part of", "contradicts", "is a condition for", "is a way of", "leads to", "goes with")
+    WORDS = ("kind",)
+
+    origin = models.ForeignKey(Code, models.CASCADE, related_name="+")
+    target = models.ForeignKey(Code, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=120)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.origin} {self.kind} {self.target}"
+
 
 class Quotation(StudyData):
-    """The code points [start, end) of an answer, stored with the quoted words."""
+    """The code points [start, end) of a source, stored with the quoted words."""
 
-    answer = models.ForeignKey(Answer, models.CASCADE, related_name="quotations")
+    WORDS = ("was",)
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="quotations")
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
     text = models.TextField()
-    detached = models.BooleanField(default=False)
-    """The answer was edited within these words, so the range no longer holds."""
-
-    class Meta:
-        ordering = ["answer", "start", "end"]
+    was = models.TextField(blank=True)
+    """The words as they were coded, if an edit has touched them since."""
+    step = models.ForeignKey(Step, models.PROTECT, null=True, related_name="+")
+    view = models.JSONField(default=dict)
+    """What was on screen as it began, and how that was zoomed."""
+    guid = models.UUIDField(default=uuid.uuid4)
 
     def __str__(self) -> str:
         return f"Quotation {self.pk}"
 
     def get_absolute_url(self) -> str:
-        return reverse("coding", args=[self.study_id, self.answer.interview_id]) + f"#answer-{self.answer_id}"
+        return reverse("quotation", args=[self.study_id, self.pk])
+
+    def is_sound(self) -> bool:
+        return Source.unscoped.get(pk=self.source_id).text[self.start : self.end] == self.text
 
 
 class Coding(StudyData):
+    class Verdict(models.IntegerChoices):
+        OPEN = 0
+        KEPT = 1
+        DROPPED = 2
+
     quotation = models.ForeignKey(Quotation, models.CASCADE, related_name="codings")
-    code = models.ForeignKey(Code, models.PROTECT, related_name="codings")
-    coder = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    code = models.ForeignKey(Code, models.CASCADE, related_name="codings")
+    coder = models.ForeignKey(Coder, models.PROTECT, related_name="+")
+    negative = models.BooleanField(default=False)
+    """The quotation speaks against the code."""
+    verdict = models.SmallIntegerField(choices=Verdict, default=Verdict.OPEN)
+    """How a disagreement was settled. A dropped coding still counts for agreement, and for nothing else."""
+    created = models.DateTimeField(default=timezone.now)
+    guid = models.UUIDField(default=uuid.uuid4)
 
     class Meta:
-        ordering = ["pk"]
         constraints = [models.UniqueConstraint(fields=["quotation", "code", "coder"], name="one_coding_a_coder")]
 
     def __str__(self) -> str:
         return f"Coding {self.pk}"
+
+
+class Memo(StudyData):
+    WORDS = ("title", "text")
+
+    subject = models.CharField(max_length=60)
+    """A model's label, such as `coding.code`. With `subject_id`, it names any row of the study, or the study."""
+    subject_id = models.BigIntegerField()
+    title = models.TextField(blank=True)
+    text = models.TextField()
+    author = models.ForeignKey(Coder, models.PROTECT, related_name="+")
+    created = models.DateTimeField(default=timezone.now)
+    guid = models.UUIDField(default=uuid.uuid4)
+
+    class Meta:
+        ordering = ["created", "pk"]
+
+    def __str__(self) -> str:
+        return f"Memo {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("memo", args=[self.study_id, self.pk])
+
+
+def memos_on(*rows: models.Model) -> models.QuerySet[Memo]:
+    """The rows are of one model."""
+    label = rows[0]._meta.label_lower if rows else ""
+    return Memo.unscoped.filter(subject=label, subject_id__in=[row.pk for row in rows])

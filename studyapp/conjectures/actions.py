@@ -6,20 +6,25 @@ from django_tasks import task
 
 from pipeline.errors import InputError
 from pipeline.progress import Progress, silent
-from studyapp.coding.models import Quotation
+from studyapp.coding.models import Memo, Quotation
 from studyapp.conjectures.models import Conjecture
 from studyapp.core import jobs
 from studyapp.core.access import change
+from studyapp.core.models import Study
+from studyapp.interviews.models import Step
 from studyapp.runs.models import Run, Seal
 
 NO_MODEL = "Its run is imported output, so there is no model to retrain. That needs the patient's EEG or features."
 
 
-def raise_conjecture(user: User, quotation: Quotation, claim: str, run: Run) -> Conjecture:
-    with change(user, quotation.study, "raise_conjecture") as entry:
-        conjecture = Conjecture(study=quotation.study, claim=claim, quotation=quotation, run=run, raised_by=user)
+def raise_conjecture(
+    user: User, study: Study, claim: str, run: Run, **origin: Quotation | Memo | Step | None
+) -> Conjecture:
+    """The origin is any of a `quotation`, a `memo` and a `step`."""
+    with change(user, study, "raise_conjecture") as entry:
+        conjecture = Conjecture(study=study, claim=claim, run=run, raised_by=user, **origin)
         conjecture.save()
-        return entry.about(conjecture, quotation=quotation.pk, run=run.pk)
+        return entry.about(conjecture, run=run.pk)
 
 
 def register(user: User, conjecture: Conjecture) -> None:

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.utils.html import format_html
 
@@ -34,6 +35,8 @@ class ConjectureAdmin(ReadOnlyAdmin):
         for conjecture in queryset:
             try:
                 actions.start_retrains(request.user, conjecture)
+            except PermissionDenied:
+                self.message_user(request, f"{conjecture}: a viewer cannot start a test.", messages.ERROR)
             except InputError as error:
                 self.message_user(request, f"{conjecture}: {error}", messages.ERROR)
             else:

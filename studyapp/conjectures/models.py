@@ -2,14 +2,20 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from studyapp.coding.models import Quotation
+from studyapp.coding.models import Memo, Quotation
 from studyapp.core.models import Job, StudyData
+from studyapp.interviews.models import Step
 from studyapp.runs.models import Run, Seal
 
 
 class Conjecture(StudyData):
+    WORDS = ("claim",)
+
     claim = models.TextField()
-    quotation = models.ForeignKey(Quotation, models.PROTECT, related_name="conjectures")
+    quotation = models.ForeignKey(Quotation, models.SET_NULL, null=True, related_name="conjectures")
+    memo = models.ForeignKey(Memo, models.SET_NULL, null=True, related_name="+")
+    step = models.ForeignKey(Step, models.PROTECT, null=True, related_name="+")
+    """Where it came from: any of these three."""
     run = models.ForeignKey(Run, models.PROTECT, related_name="+")
     raised_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created = models.DateTimeField(auto_now_add=True)

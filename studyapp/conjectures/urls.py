@@ -9,5 +9,6 @@ urlpatterns = [
     path("conjectures/", views.conjectures, name="conjectures"),
     path("conjectures/<int:conjecture_id>/", views.conjecture, name="conjecture"),
     path("conjectures/<int:conjecture_id>/overlay.json", views.overlay, name="overlay"),
-    path("quotations/<int:quotation_id>/conjecture/", views.raise_conjecture, name="raise_conjecture"),
+    path("conjectures/new/", views.raise_conjecture, name="raise_conjecture"),
+    path("interviews/<int:interview_id>/conjecture/", views.quick_conjecture, name="quick_conjecture"),
 ]

@@ -4,9 +4,10 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from pipeline.errors import InputError
-from studyapp.core.access import change
-from studyapp.core.models import Study
+from studyapp.core.access import Right, change
+from studyapp.core.models import Change, Membership, Snapshot, Study
 from studyapp.core.names import clean_name, find_named
+from studyapp.core.snapshots import restore
 
 
 @transaction.atomic
@@ -14,7 +15,7 @@ def create_study(user: User, name: str) -> Study:
     study, created = Study.objects.get_or_create(name=clean_name(name, "a study"))
     if not created:
         raise InputError("A study of that name exists already. Choose another name.")
-    study.members.add(user)
+    study.memberships.create(user=user, role=Membership.Role.OWNER)
     with change(user, study, "create_study") as entry:
         return entry.about(study)
 
@@ -24,17 +25,54 @@ def study_named(user: User, name: str) -> Study:
     return find_named(Study.objects.all(), clean_name(name, "a study")) or create_study(user, name)
 
 
-def add_member(user: User, study: Study, username: str) -> User:
-    with change(user, study, "add_member") as entry:
+def existing_study(name: str) -> Study:
+    study = find_named(Study.objects.all(), clean_name(name, "a study"))
+    if study is None:
+        known = ", ".join(f"“{each}”" for each in Study.objects.all()[:20]) or "none"
+        raise InputError(f"There is no study called “{name}”. There are: {known}.")
+    return study
+
+
+def set_role(user: User, study: Study, username: str, role: str) -> User:
+    """Add a member, or change their role."""
+    with change(user, study, "set_role", Right.MANAGE) as entry:
         member = User.objects.filter(username=username, is_active=True).first()
         if member is None:
             raise InputError(f"There is no account called “{username}”. An administrator can add it in the admin.")
-        study.members.add(member)
-        return entry.about(member)
+        Membership.objects.update_or_create({"role": Membership.Role(role)}, study=study, user=member)
+        _keep_an_owner(study)
+        return entry.about(member, role=role)
 
 
 def remove_member(user: User, study: Study, member: User) -> None:
-    with change(user, study, "remove_member") as entry:
+    with change(user, study, "remove_member", Right.MANAGE) as entry:
         study.members.remove(entry.about(member))
-        if not study.members.exists():
-            raise InputError("A study needs at least one member. Add another first.")
+        _keep_an_owner(study)
+
+
+def _keep_an_owner(study: Study) -> None:
+    if not study.memberships.filter(role=Membership.Role.OWNER).exists():
+        raise InputError("A study needs an owner. Make someone else one first.")
+
+
+def set_blind(user: User, study: Study, blind: bool) -> None:
+    with change(user, study, "set_blind", Right.MANAGE) as entry:
+        study.blind = blind
+        entry.about(study, blind=blind).save()
+
+
+def undoable(user: User, study: Study) -> Snapshot | None:
+    return Snapshot.objects.of(study).filter(change__user=user).select_related("change").order_by("pk").last()
+
+
+def undo(user: User, study: Study) -> Change:
+    """The user's own latest change that can be undone. It stays in the log, marked."""
+    with change(user, study, "undo") as entry:
+        snapshot = undoable(user, study)
+        if snapshot is None:
+            raise InputError("There is nothing of yours to undo.")
+        restore(snapshot)
+        snapshot.change.undone = True
+        snapshot.change.save(update_fields=["undone"])
+        snapshot.delete()
+        return entry.about(snapshot.change, action=snapshot.change.action)

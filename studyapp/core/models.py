@@ -1,3 +1,6 @@
+import json
+from collections.abc import Set
+from functools import cached_property
 from typing import Any, ClassVar, Self, TypeVar
 
 from django.conf import settings
@@ -9,8 +12,13 @@ Row = TypeVar("Row", bound=models.Model)
 
 class Study(models.Model):
     name = models.CharField(max_length=120, unique=True)
-    members = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="studies")
+    members = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="studies", through="Membership")
     created = models.DateTimeField(auto_now_add=True)
+    blind = models.BooleanField(default=False)
+    """Coders see each other's codings of an interview only after they have finished it."""
+
+    rights: Set[str] = frozenset()
+    """Those of the user whose request this is."""
 
     class Meta:
         ordering = ["name"]
@@ -21,6 +29,25 @@ class Study(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("study", args=[self.pk])
+
+
+class Membership(models.Model):
+    class Role(models.TextChoices):
+        OWNER = "owner"
+        INTERVIEWER = "interviewer"
+        CODER = "coder"
+        VIEWER = "viewer"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    role = models.CharField(max_length=12, choices=Role)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["study", "user"], name="one_role_a_member")]
+
+    def __str__(self) -> str:
+        return f"{self.user}, {self.role}"
 
 
 class ScopedManager(models.Manager[Row]):
@@ -34,6 +61,9 @@ class ScopedManager(models.Manager[Row]):
 
 
 class StudyData(models.Model):
+    WORDS: ClassVar[tuple[str, ...]] = ()
+    """The fields that may hold what someone said or is called. Anonymisation goes through them all."""
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="+")
 
     unscoped = models.Manager()
@@ -43,11 +73,20 @@ class StudyData(models.Model):
     class Meta:
         abstract = True
 
+    def is_sound(self) -> bool:
+        """Whether, after an undo has put it back, it still fits the rest of the study."""
+        return True
+
 
 class Change(StudyData):
     """One row of the change log. It refers to people's words by ID and never copies them."""
 
+    WORDS = ("reason",)
+
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    """None for a participant."""
+    reason = models.TextField(blank=True)
+    undone = models.BooleanField(default=False)
     time = models.DateTimeField(auto_now_add=True)
     action = models.CharField(max_length=40)
     subject = models.CharField(max_length=60)
@@ -57,9 +96,43 @@ class Change(StudyData):
     def __str__(self) -> str:
         return f"{self.action} {self.subject} {self.subject_id}"
 
+    @cached_property
+    def before(self) -> dict[tuple[str, int], dict[str, Any] | None]:
+        """The rows that it touches, as they were. None for one that it made."""
+        return {}
+
+    @property
+    def in_words(self) -> str:
+        return self.action.replace("_", " ")
+
+    def remember(self, *rows: models.Model) -> None:
+        """Call this before rows are changed or deleted, and the change can be undone."""
+        for row in rows:
+            self.before.setdefault((row._meta.label_lower, row.pk), image_of(row))
+
+    def made(self, row: Row) -> Row:
+        self.before[row._meta.label_lower, row.pk] = None
+        return row
+
     def about(self, row: Row, **details: Any) -> Row:
         self.subject, self.subject_id, self.details = row._meta.label_lower, row.pk, details
         return row
+
+
+def image_of(row: models.Model) -> dict[str, Any]:
+    values = {field.attname: getattr(row, field.attname) for field in row._meta.concrete_fields}
+    return dict(json.loads(json.dumps(values, default=str)))
+
+
+class Snapshot(StudyData):
+    """What undoes a change. It does copy words, so it is kept apart from the log and can be erased."""
+
+    change = models.OneToOneField(Change, models.CASCADE, related_name="snapshot")
+    rows = models.JSONField()
+    """Each row's model, ID, values before, and a checksum of its values after."""
+
+    def __str__(self) -> str:
+        return f"Snapshot {self.pk}"
 
 
 class Job(models.Model):

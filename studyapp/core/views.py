@@ -22,7 +22,7 @@ def studies(request: Request) -> HttpResponse:
 @in_study
 def members(request: Request, study: Study) -> HttpResponse:
     form = MemberForm(request)
-    if form.submit(partial(actions.add_member, request.user, study)):
+    if form.submit(partial(actions.set_role, request.user, study)):
         return redirect("members", study.pk)
     return render(request, "core/members.html", {"study": study, "tab": "members", "form": form})
 

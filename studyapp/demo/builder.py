@@ -7,17 +7,21 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils import timezone
 
 from pipeline.recordings.simulator.recipe import Recipe, Truth
 from pipeline.settings import Settings
 from studyapp.coding import actions as coding
+from studyapp.coding import codebook
 from studyapp.coding.models import Code, Quotation
 from studyapp.conjectures import actions as conjectures
 from studyapp.conjectures.models import Conjecture
 from studyapp.core.actions import create_study
 from studyapp.core.models import Study
 from studyapp.interviews import actions as interviews
-from studyapp.interviews.guides import StepContent, create_guide
+from studyapp.interviews import conducting
+from studyapp.interviews.drafting import RATING
+from studyapp.interviews.guides import Item, StepContent, create_guide
 from studyapp.interviews.models import Guide
 from studyapp.runs.models import Run
 
@@ -33,13 +37,19 @@ def build(user: User, say: Callable[[str], None]) -> Study:
     with transaction.atomic():
         study = create_study(user, fixture["name"])
         steps = [
-            StepContent(s["title"], [s["question"]], s.get("text", ""), runs.get(s.get("patient")), s.get("kind", ""))
+            StepContent(
+                s["title"],
+                [Item(s["question"]), *[RATING] * ("kind" in s)],
+                s.get("text", ""),
+                runs.get(s.get("patient")),
+                s.get("kind", ""),
+            )
             for s in fixture["steps"]
         ]
         guide = create_guide(user, study, fixture["guide"], steps)
         for interview in fixture["interviews"]:
             _hold(user, guide, interview)
-        _group_codes(user, study, fixture["themes"])
+        _build_theory(user, study, fixture)
         conjectures.retrain(user, _raise(user, study, fixture["conjecture"], runs))
     return study
 
@@ -55,22 +65,35 @@ def _run(patient: Fixture, channels: list[str], say: Callable[[str], None]) -> R
 
 
 def _hold(user: User, guide: Guide, script: Fixture) -> None:
-    interview = interviews.start_interview(user, guide, script["pseudonym"], script["group"], invented=True)
+    consents = {"may_quote": True, "may_share": True}
+    interview = interviews.start_interview(user, guide, script["pseudonym"], script["group"], True, **consents)
     for step, given in zip(guide.steps.all(), script["answers"], strict=True):
-        answer = interviews.save_answer(user, interview, step.questions.get(), given["text"])
+        question, *rating = step.questions.all()
+        answer = interviews.save_text(user, interview, question, given["text"])
         for code, words in given.get("codes", {}).items():
             start = answer.text.index(words)
             coding.apply_code(user, answer, start, start + len(words), words, code)
-    interviews.finish_interview(user, interview)
+        for item in rating:
+            interviews.save_response(user, interview, item, [script["ratings"].pop(0) - 1])
+    conducting.happen(user, interview, "finish")
+    coding.set_finished(user, interview, True)
+    interview.approved = timezone.now()  # Invented words name nobody.
+    interview.save(update_fields=["approved"])
 
 
-def _group_codes(user: User, study: Study, themes: list[Fixture]) -> None:
-    for entry in themes:
-        theme = coding.create_theme(user, study, entry["name"], entry["description"])
+def _build_theory(user: User, study: Study, fixture: Fixture) -> None:
+    themes = []
+    for entry in fixture["themes"]:
+        theme = codebook.create(user, study, entry["name"], "theme", description=entry["description"])
+        themes.append(codebook.describe(user, theme, theme.name, lesson=entry["lesson"], core=entry.get("core", False)))
         for name in entry["codes"]:
-            coding.group_code(user, Code.objects.of(study).get(name=name), theme)
+            codebook.move(user, Code.objects.of(study).get(name=name), theme)
+    for origin, kind, target in fixture["links"]:
+        codebook.link(user, themes[origin], kind, themes[target])
 
 
 def _raise(user: User, study: Study, entry: Fixture, runs: dict[str, Run]) -> Conjecture:
     quotation = Quotation.objects.of(study).get(text=entry["quotation"])
-    return conjectures.raise_conjecture(user, quotation, entry["claim"], runs[entry["patient"]])
+    return conjectures.raise_conjecture(
+        user, study, entry["claim"], runs[entry["patient"]], quotation=quotation, step=quotation.step
+    )

@@ -1,78 +1,145 @@
-"""Every write to an interview."""
+"""Every write to an interview and to what was answered in it."""
+
+import uuid
+from datetime import timedelta
+from itertools import count
+from typing import Any
 
 from django.contrib.auth.models import User
+from django.db.models import F
 from django.dispatch import Signal
 from django.utils import timezone
 
+from analysis.qualitative.anchoring import edits_between
+from analysis.qualitative.counterbalancing import counterbalanced
+from analysis.qualitative.transcripts.files import plain_text
 from pipeline.errors import InputError
-from studyapp.core.access import change
-from studyapp.core.names import clean_name, find_named
-from studyapp.interviews.models import Answer, Guide, Interview, Participant, Question
+from studyapp.core.access import Guest, Right, change
+from studyapp.interviews.guides import prepare_figures
+from studyapp.interviews.models import Guide, Interview, Question, Response, Source, Step
+from studyapp.interviews.people import participant_named
 
 MAX_ANSWER_LENGTH = 100_000
 
-answer_edited = Signal()
-"""Sent inside the saving transaction, with `answer` and its `old_text`."""
+source_edited = Signal()
+"""Sent inside the saving transaction, with the `source`, the `edits` to its text, and whether it is `anonymising`."""
 
 
-class StaleAnswer(Exception):
-    """Another page has saved this answer since the caller read it."""
+class StaleText(Exception):
+    """Another page has saved this text since the caller read it."""
 
-    def __init__(self, answer: Answer) -> None:
-        self.answer = answer
+    def __init__(self, source: Source) -> None:
+        self.source = source
 
 
-def start_interview(user: User, guide: Guide, pseudonym: str, group: str = "", invented: bool = False) -> Interview:
+def start_interview(
+    user: User, guide: Guide, pseudonym: str, group: str = "", invented: bool = False, **consents: bool
+) -> Interview:
+    """Each group goes through the Latin square on its own, and takes the first slot that is free."""
     study = guide.study
-    with change(user, study, "start_interview") as entry:
-        if not Guide.objects.of(study).select_for_update().get(pk=guide.pk).steps.exists():
-            raise InputError("This guide has no steps yet. Add one first.")
-        pseudonym, participants = clean_name(pseudonym, "a participant"), Participant.objects.of(study)
-        participant = find_named(participants, pseudonym)
-        if participant and group and group.casefold() != participant.group.casefold():
-            raise InputError(
-                f"{participant} is already in another group. Leave the group empty, or use a new pseudonym."
-            )
-        participant = participant or participants.create(study=study, pseudonym=pseudonym, group=group)
+    with change(user, study, "start_interview", Right.INTERVIEW) as entry:
+        guide = Guide.objects.of(study).select_for_update().get(pk=guide.pk)
+        participant = participant_named(user, study, pseudonym, group, **consents)
+        steps = [step for step in guide.steps.all() if step.is_for(participant.group)]
+        if not steps:
+            raise InputError("This guide has no step for this participant. Add one first.")
+        taken = set(guide.interviews.filter(participant__group=participant.group).values_list("slot", flat=True))
+        slot = next(slot for slot in count() if slot not in taken)
         interview = Interview(study=study, guide=guide, participant=participant, interviewer=user, invented=invented)
+        interview.slot, interview.order = slot, counterbalanced([(step.pk, step.block) for step in steps], slot)
         interview.save()
+        prepare_figures(steps)
         return entry.about(interview)
 
 
-def save_answer(
-    user: User,
+def _update(user: User, interview: Interview, action: str, **values: Any) -> None:
+    with change(user, interview.study, action, Right.INTERVIEW) as entry:
+        Interview.objects.of(interview.study).filter(pk=interview.pk).update(version=F("version") + 1, **values)
+        entry.about(interview).refresh_from_db()
+
+
+def drop_out(user: User, interview: Interview) -> None:
+    """What was said stays. The next participant of the group gets this one's order."""
+    _update(user, interview, "drop_out", slot=None, link_key=None, finished=interview.finished or timezone.now())
+
+
+def reopen(user: User, interview: Interview) -> None:
+    _update(user, interview, "reopen_interview", finished=None)
+
+
+def issue_link(user: User, interview: Interview, hours: int) -> None:
+    """It replaces any earlier link."""
+    refuse_withdrawn(interview)
+    _update(user, interview, "issue_link", link_key=uuid.uuid4(), link_expires=timezone.now() + timedelta(hours=hours))
+
+
+def revoke_link(user: User, interview: Interview) -> None:
+    _update(user, interview, "revoke_link", link_key=None)
+
+
+def set_pace(user: User, interview: Interview, self_paced: bool) -> None:
+    _update(user, interview, "set_pace", self_paced=self_paced)
+
+
+def refuse_withdrawn(interview: Interview) -> None:
+    """Reads afresh, since a page may have been open since before the withdrawal."""
+    if Interview.objects.of(interview.study).filter(pk=interview.pk, participant__withdrawn__isnull=False).exists():
+        raise InputError("This participant has withdrawn, so nothing more is stored.")
+
+
+def save_text(
+    user: User | Guest,
     interview: Interview,
-    question: Question,
+    place: Question | Step,
     text: str,
     *,
     base: int = 0,
     revision: int = 1,
     editor: str = "",
-) -> Answer:
-    """Store `text` as `revision`, for a page that last saw the revision `base`.
+) -> Source:
+    """Store the answer to a question, or the notes on a step, for a page that last saw the revision `base`.
 
     A page's own saves may be repeated or arrive out of order; its highest revision wins. A save
-    that would overwrite what another page wrote raises `StaleAnswer`.
+    that would overwrite what another page wrote raises `StaleText`.
     """
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    text, study = plain_text(text), interview.study
     if len(text) > MAX_ANSWER_LENGTH:
         raise InputError(f"An answer holds at most {MAX_ANSWER_LENGTH:,} characters. Shorten it.")
-    study = interview.study
-    with change(user, study, "save_answer") as entry:
-        answers = Answer.objects.of(study).select_for_update()
-        answer, _ = answers.get_or_create(study=study, interview=interview, question=question)
-        own = bool(editor) and editor == answer.editor
-        if not own and base != answer.revision and text != answer.text:
-            raise StaleAnswer(answer)
-        if not own or revision > answer.revision:
-            old_text = answer.text
-            answer.text, answer.revision, answer.editor = text, max(revision, answer.revision + 1), editor
-            answer.save()
-            answer_edited.send(Answer, answer=answer, old_text=old_text)
-        return entry.about(answer, revision=answer.revision)
+    question, step = (place, place.step) if isinstance(place, Question) else (None, place)
+    with change(user, study, "save_text", Right.INTERVIEW) as entry:
+        refuse_withdrawn(interview)
+        source, _ = (
+            Source.objects.of(study)
+            .select_for_update()
+            .get_or_create(
+                study=study, interview=interview, step=step, question=question, kind="answer" if question else "notes"
+            )
+        )
+        own = bool(editor) and editor == source.editor
+        if not own and base != source.revision and text != source.text:
+            raise StaleText(source)
+        if not own or revision > source.revision:
+            edits = edits_between(source.text, text)
+            source.text, source.revision, source.editor = text, max(revision, source.revision + 1), editor
+            source.save()
+            source_edited.send(Source, source=source, edits=edits, anonymising=False)
+            Interview.objects.of(study).filter(pk=interview.pk).update(approved=None)
+        return entry.about(source, revision=source.revision)
 
 
-def finish_interview(user: User, interview: Interview) -> None:
-    with change(user, interview.study, "finish_interview") as entry:
-        interview.finished = interview.finished or timezone.now()
-        entry.about(interview).save(update_fields=["finished"])
+def save_response(user: User | Guest, interview: Interview, question: Question, value: Any) -> None:
+    options, study = range(len(question.labels)), interview.study
+    length = len(options) if question.kind == Question.Kind.RANKING else 1
+    if not (
+        isinstance(value, list)
+        and len(value) == length
+        and all(v is None or (type(v) is int and v in options) for v in value)
+    ):
+        raise InputError("That is not one of this question's options.")
+    with change(user, study, "save_response", Right.INTERVIEW) as entry:
+        refuse_withdrawn(interview)
+        responses = Response.objects.of(study)
+        entry.about(
+            responses.update_or_create({"value": value}, study=study, interview=interview, question=question)[0]
+        )
+        Interview.objects.of(study).filter(pk=interview.pk).update(version=F("version") + 1)

@@ -1,42 +1,81 @@
-"""A first guide for chosen runs: the main explanations that apply, each with open questions."""
+"""A full first guide for chosen runs. Each run is a block, so their order is counterbalanced."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from explanations.kinds import KINDS
-from studyapp.interviews.guides import StepContent
+from studyapp.interviews.guides import Item, StepContent
+from studyapp.interviews.models import GROUPS
 from studyapp.runs.models import Run
 
 _OPENING = StepContent(
     "Before we start",
-    ["What is your experience with EEG and with seizure prediction?"],
+    [
+        Item(
+            "What is your experience with EEG and with seizure prediction?",
+            probes=["What would make a warning useful?"],
+        )
+    ],
     "You will see what a model made of a patient's EEG, and some attempts to explain it. We are testing the "
     "explanations, not you, so please think aloud.",
 )
-_CLOSING = StepContent(
-    "Looking back",
-    [
-        "Which explanation helped you most, and which least? Why?",
-        "What would you need to see to trust such a model?",
-    ],
+_METHOD = (
+    "Each patient has a model of their own, trained on their first seizures and tested on the later ones.\n\n"
+    "Every {window:g} seconds, it says whether the EEG looks like the time before a seizure (preictal) or not "
+    "(interictal).\n\nThe share of recent windows that looked preictal is the Firing Power. Above {threshold:g} it "
+    "raises an alarm, which is true if a seizure follows soon, but not within {sph:g} minutes."
 )
+RATING = Item("How much does this help you to judge the model?", "rating", ("Not at all", "Very much"))
 _QUESTIONS = {
-    "time_plot": [
-        "What do you notice in this plot?",
-        "What could account for the alarms, or for their absence?",
-    ],
-    "coefficients": ["What do you make of these features and electrodes?"],
-    "shap": ["What does this tell you about how the model decides?"],
-    "ice": ["How does this compare with what you would expect of these features?"],
-    "counterfactual": ["How does this change your view of this moment, if at all?"],
-    "patches": ["What do you see in the marked parts of the EEG?"],
+    "summary": Item("What do you make of this result?", probes=["Would it be of use to this patient?"]),
+    "time_plot": Item(
+        "What do you notice in this plot?", probes=["What could account for the alarms?", "And for their absence?"]
+    ),
+    "coefficients": Item("What do you make of these features and electrodes?", probes=["Do they fit the focus?"]),
+    "shap": Item("What does this tell you about how the model decides?", probes=["Is anything surprising?"]),
+    "ice": Item("How does this compare with what you would expect of these features?"),
+    "drivers": Item("What do you think happened here?", probes=["What else would you want to see?"]),
+    "patches": Item("What do you see in the marked parts of the EEG?"),
+    "what_if": Item("How does this change your view of this moment, if at all?", probes=["Could such a change occur?"]),
+    "eeg": Item("What do you see in this EEG?", probes=["Could it be an artefact?"]),
 }
+_CLINICIANS = GROUPS[1:]
 
 
 def draft_steps(runs: Sequence[Run]) -> list[StepContent]:
-    explained = [
-        StepContent(f"{kind.title}: {run.patient}", _QUESTIONS[kind.key], run=run, kind=kind.key)
-        for run in runs
-        for kind in KINDS.values()
-        if kind.key in _QUESTIONS and not kind.why_not(run.traits)
+    steps = [_OPENING]
+    if runs:
+        first = runs[0].open()
+        numbers = {"window": first.timeline.window_seconds, "threshold": first.settings.threshold}
+        text = _METHOD.format(sph=first.settings.sph_minutes, **numbers)
+        steps.append(StepContent("The method", [Item("Is anything about this unclear?")], text))
+    for run in runs:
+        steps += [replace(step, block=f"Run {run.pk}" if len(runs) > 1 else "") for step in _steps_of(run)]
+    closing = [
+        Item("Which explanation helped you most, and which least? Why?"),
+        Item("What would you need to see to trust such a model?"),
     ]
-    return [_OPENING, *explained, _CLOSING]
+    shown = list(dict.fromkeys(KINDS[s.kind].title for s in steps if s.kind not in ("", "summary") and not s.groups))
+    ranking = [Item("Rank these, from the most helpful.", "ranking", shown)] if len(shown) > 1 else []
+    return [*steps, StepContent("Looking back", closing + ranking)]
+
+
+def _steps_of(run: Run) -> Iterator[StepContent]:
+    from explanations import moments
+
+    def step(key: str, title: str = "", moment: str = "") -> Iterator[StepContent]:
+        if not KINDS[key].why_not(run.traits):
+            questions = [_QUESTIONS[key]] + [RATING] * (key != "summary")
+            groups = _CLINICIANS if key in ("eeg", "patches") else ()
+            yield StepContent(
+                f"{title or KINDS[key].title}: {run.patient}"[:200], questions, "", run, key, moment, None, groups
+            )
+
+    for key in ("summary", "coefficients", "time_plot", "shap", "ice"):
+        yield from step(key)
+    firsts = {moment.label: moment for moment in reversed(moments.propose(run.open()))}
+    for label in [label for label in ("False alarm", "Missed seizure", "True alarm") if label in firsts][:2]:
+        at = firsts[label].key
+        yield from step("drivers" if "features" in run.traits else "time_plot", label, at)
+        for key, name in (("what_if", "counterfactuals"), ("patches", "LIME on the traces"), ("eeg", "EEG")):
+            yield from step(key, f"{label}, {name}", at)

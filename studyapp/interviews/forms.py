@@ -3,14 +3,17 @@ from typing import Any
 from django import forms
 
 from explanations.kinds import KINDS
-from studyapp.core.access import Request, studies_of
-from studyapp.core.forms import Form, paragraph
+from studyapp.core.access import Request, Right, studies_of
+from studyapp.core.forms import Form, LinesField, paragraph
 from studyapp.core.models import Study
 from studyapp.core.names import MAX_NAME_LENGTH
-from studyapp.interviews.guides import StepContent
-from studyapp.interviews.models import Guide, Step
-from studyapp.runs.forms import MomentField, offer_runs
+from studyapp.interviews.guides import Item, StepContent
+from studyapp.interviews.models import Guide, Picture, Question, Step
+from studyapp.interviews.people import groups_of
+from studyapp.runs.forms import offer_runs
 from studyapp.runs.models import Run
+
+MAX_QUESTIONS = 30
 
 
 class DraftForm(Form):
@@ -25,8 +28,17 @@ class DraftForm(Form):
         super().__init__(
             request, initial={"study": study, "runs": request.GET.getlist("run") or ([run] if run else [])}
         )
-        self.fields["study"].queryset = studies_of(request.user)  # type: ignore[attr-defined]
+        self.fields["study"].queryset = studies_of(request.user, Right.INTERVIEW)  # type: ignore[attr-defined]
         offer_runs(self.fields["runs"], run)
+
+
+class QuestionForm(forms.Form):
+    template_name = "core/form.html"
+
+    text = forms.CharField(label="Question", max_length=2000, required=False)
+    kind = forms.ChoiceField(choices=Question.Kind.choices, initial=Question.Kind.OPEN, required=False)
+    options = LinesField(help_text="One a line. For a rating, the words for its two ends.")
+    probes = LinesField(help_text="One a line. Only the interviewer sees them.")
 
 
 class StepForm(Form):
@@ -34,30 +46,78 @@ class StepForm(Form):
     text = paragraph(label="Text for the participant", required=False)
     run = forms.ModelChoiceField(Run.objects.none(), required=False, empty_label="None")
     kind = forms.ChoiceField(
-        label="Explanation",
+        label="Explanation", required=False, choices=[("", "None"), *((key, k.title) for key, k in KINDS.items())]
+    )
+    moment = forms.CharField(
+        required=False, max_length=60, widget=forms.Select, help_text="Mark your own on the run's page."
+    )
+    upload = forms.FileField(label="Or a picture", required=False, widget=forms.FileInput({"accept": "image/*"}))
+    picture = forms.ModelChoiceField(
+        Picture.unscoped.none(), required=False, empty_label="None", label="Uploaded picture"
+    )
+    groups = forms.MultipleChoiceField(label="Only for", required=False, widget=forms.CheckboxSelectMultiple)
+    other_groups = LinesField(label="And for these groups", rows=1)
+    block = forms.CharField(
+        max_length=MAX_NAME_LENGTH,
         required=False,
-        choices=[("", "None"), *((key, k.title) for key, k in KINDS.items())],
+        help_text="Steps of one block stay together, and blocks take turns to come first.",
     )
-    moment = MomentField(
-        required=False, help_text="Its end, for explanations of a moment. Left empty, one is proposed."
-    )
-    questions = paragraph(5, required=False, help_text="One open question a line.")
 
-    def __init__(self, request: Request, step: Step | None) -> None:
-        initial = {}
-        if step:
-            content = StepContent.of(step)
-            initial = vars(content) | {"questions": "\n".join(content.questions)}
-        super().__init__(request, initial=initial)
-        offer_runs(self.fields["run"], step.run if step else None)
+    def __init__(self, request: Request, study: Study, step: Step | None) -> None:
+        content = StepContent.of(step) if step else StepContent("", [])
+        super().__init__(request, files=request.FILES or None, initial=vars(content) | {"picture": content.picture_id})
+        offer_runs(self.fields["run"], content.run)
+        groups = dict.fromkeys([*groups_of(study), *content.groups])
+        self.fields["groups"].choices = [(group, group) for group in groups]  # type: ignore[attr-defined]
+        self.fields["picture"].queryset = Picture.objects.of(study).defer("content")  # type: ignore[attr-defined]
+        self.fields["moment"].widget.choices = self._moments(str(self["run"].value() or ""), self["moment"].value())
+        sets = forms.formset_factory(QuestionForm, extra=1, max_num=MAX_QUESTIONS, validate_max=True)
+        self.questions = sets(
+            self.data or None, initial=[vars(item) for item in content.questions], form_kwargs={"label_suffix": ""}
+        )
 
-    def clean_questions(self) -> list[str]:
-        return [line.strip() for line in self.cleaned_data["questions"].splitlines() if line.strip()]
+    def _moments(self, run_id: str, chosen: str) -> list[tuple[str, str]]:
+        from explanations import moments
+
+        choices = {"": "None, or the first that is proposed"}
+        run = (
+            Run.objects.filter(pk=run_id).first()
+            if run_id.isascii() and run_id.isdigit() and len(run_id) < 15
+            else None
+        )
+        if run and run.score:
+            choices |= {f"{m.start}/{m.end}": f"{m.label}, {m.when}" for m in run.visible_moments()}
+            choices |= {moment.key: f"{moment.label}, {moment.when}" for moment in moments.propose(run.open())}
+        return list((({chosen: chosen} if chosen else {}) | choices).items())
+
+    def is_valid(self) -> bool:
+        return super().is_valid() and self.questions.is_valid()
+
+    def content(self) -> StepContent:
+        """A question that is left empty is dropped."""
+        values = self.cleaned_data
+        items = [
+            Item(q["text"], q["kind"] or "open", q["options"] if q["kind"] not in ("", "open") else (), q["probes"])
+            for q in self.questions.cleaned_data
+            if q.get("text")
+        ]
+        return StepContent(
+            questions=items,
+            picture_id=values["picture"].pk if values["picture"] else None,
+            groups=list(dict.fromkeys(values["groups"] + values["other_groups"])),
+            **{name: values[name] for name in ("title", "text", "run", "kind", "moment", "block")},
+        )
 
 
-class InterviewForm(Form):
+class WhoForm(Form):
     pseudonym = forms.CharField(max_length=MAX_NAME_LENGTH, help_text="Such as P7. Not a real name.")
     group = forms.CharField(max_length=MAX_NAME_LENGTH, required=False, widget=forms.TextInput({"list": "groups"}))
+    may_record = forms.BooleanField(label="Consents to being recorded", required=False)
+    may_quote = forms.BooleanField(label="Consents to being quoted", required=False)
+    may_share = forms.BooleanField(label="Consents to sharing the transcript", required=False)
+
+
+class InterviewForm(WhoForm):
     guide = forms.ModelChoiceField(Guide.unscoped.none(), empty_label=None)
 
     def __init__(self, request: Request, study: Study, **options: Any) -> None:
@@ -65,7 +125,28 @@ class InterviewForm(Form):
         self.fields["guide"].queryset = Guide.objects.of(study).order_by("-pk")  # type: ignore[attr-defined]
 
 
-class AnswerForm(Form):
+class ParticipantForm(WhoForm):
+    attributes = LinesField(rows=4, help_text="One a line, such as “Years of experience: 12”.")
+
+    def clean_attributes(self) -> dict[str, str]:
+        pairs = [line.partition(":") for line in self.cleaned_data["attributes"]]
+        if not all(name.strip() and colon for name, colon, _ in pairs):
+            raise forms.ValidationError("Each line needs a name, a colon and a value.")
+        return {name.strip(): value.strip() for name, _, value in pairs}
+
+
+class IdentityForm(Form):
+    name = forms.CharField(max_length=200, required=False)
+    contact = paragraph(2, label="Contact details", required=False)
+
+
+class LinkForm(Form):
+    hours = forms.TypedChoiceField(
+        label="Valid for", coerce=int, choices=[(8, "8 hours"), (48, "2 days"), (336, "2 weeks")]
+    )
+
+
+class TextForm(Form):
     text = forms.CharField(required=False, strip=False)
     base = forms.IntegerField(min_value=0, max_value=2**30)
     revision = forms.IntegerField(min_value=1, max_value=2**30)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
@@ -5,20 +6,23 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from studyapp.core.access import Request, in_study, studies_of
+from pipeline.errors import InputError
+from studyapp.core.access import Request, Right, in_study, requires, studies_of
 from studyapp.core.actions import create_study
 from studyapp.core.models import Study
-from studyapp.interviews import guides
+from studyapp.interviews import guides, slides
 from studyapp.interviews.drafting import draft_steps
 from studyapp.interviews.forms import DraftForm, InterviewForm, StepForm
-from studyapp.interviews.models import Guide, Step
+from studyapp.interviews.models import Guide, Picture, Step
+from studyapp.interviews.people import groups_of
 from studyapp.runs.cohorts import in_order
 from studyapp.runs.models import Run
+from studyapp.runs.responses import attachment
 
 
 def draft_guide(request: Request, study_id: int | None = None, run_id: int | None = None) -> HttpResponse:
     """Reached from a study or from a run, which is then chosen already."""
-    studies = studies_of(request.user)
+    studies = studies_of(request.user, Right.INTERVIEW)
     study = get_object_or_404(studies, pk=study_id) if study_id else studies.order_by("pk").last()
     form = DraftForm(request, study, get_object_or_404(Run, pk=run_id) if run_id else None)
 
@@ -36,38 +40,65 @@ def draft_guide(request: Request, study_id: int | None = None, run_id: int | Non
 @in_study
 def guide(request: Request, study: Study, guide_id: int) -> HttpResponse:
     guide = get_object_or_404(Guide.objects.of(study), pk=guide_id)
-    steps = guide.steps.select_related("run__patient").prefetch_related("questions")
-    form = InterviewForm(request, study, initial={"guide": guide})
     context = {
         "study": study,
         "tab": "interviews",
         "guide": guide,
-        "locked": guide.in_use,
-        "steps": steps,
-        "form": form,
+        "editable": Right.INTERVIEW in study.rights and not guide.in_use,
+        "steps": guide.steps.select_related("run__patient").prefetch_related("questions"),
+        "form": InterviewForm(request, study, initial={"guide": guide}),
+        "groups": groups_of(study),
     }
     return render(request, "interviews/guide.html", context)
 
 
+@in_study
+def export(request: Request, study: Study, guide_id: int, file_format: str) -> HttpResponse:
+    content = slides.export(get_object_or_404(Guide.objects.of(study), pk=guide_id), file_format)
+    return attachment(content, slides.TYPES[file_format], f"guide.{file_format}")
+
+
 @require_POST
 @in_study
-def copy_guide(request: Request, study: Study, guide_id: int) -> HttpResponse:
-    return redirect(guides.copy_guide(request.user, get_object_or_404(Guide.objects.of(study), pk=guide_id)))
+def next_version(request: Request, study: Study, guide_id: int) -> HttpResponse:
+    return redirect(guides.next_version(request.user, get_object_or_404(Guide.objects.of(study), pk=guide_id)))
 
 
-@in_study
+@requires(Right.INTERVIEW)
 def step(request: Request, study: Study, guide_id: int, step_id: int | None = None) -> HttpResponse:
+    """The editor. While the form is being filled in, htmx posts it for the preview, and only a picture is stored."""
     guide = get_object_or_404(Guide.objects.of(study), pk=guide_id)
     step = get_object_or_404(guide.steps, pk=step_id) if step_id else None
+    form = StepForm(request, study, step)
+    context: dict[str, Any] = {"study": study, "tab": "interviews", "guide": guide, "step": step, "form": form}
 
-    def save(**values: Any) -> Step:
-        content = guides.StepContent(**values)
-        return guides.edit_step(request.user, step, content) if step else guides.add_step(request.user, guide, content)
+    def content() -> guides.StepContent:
+        if upload := form.cleaned_data["upload"]:
+            picture = guides.add_picture(request.user, study, upload)
+            context["uploaded"] = picture
+            return replace(form.content(), picture_id=picture.pk)
+        return form.content()
 
-    form = StepForm(request, step)
+    def save(**_: Any) -> Step:
+        return (
+            guides.edit_step(request.user, step, content()) if step else guides.add_step(request.user, guide, content())
+        )
+
+    if "HX-Request" in request.headers:
+        form.fields["title"].required = False
+        try:
+            if not form.is_valid():
+                raise InputError("Something in the form is too long, or no longer on offer.")
+            shown = content()
+            context |= {
+                "shown": guides.checked(Step(), shown),
+                "questions": [item.unsaved() for item in shown.questions],
+            }
+        except InputError as error:
+            context["problem"] = error
+        return render(request, "interviews/preview.html", context)
     if form.submit(save):
         return redirect(guide)
-    context = {"study": study, "tab": "interviews", "guide": guide, "step": step, "form": form}
     return render(request, "interviews/step.html", context)
 
 
@@ -75,8 +106,14 @@ def step(request: Request, study: Study, guide_id: int, step_id: int | None = No
 @in_study
 def arrange_step(request: Request, study: Study, step_id: int) -> HttpResponse:
     step = get_object_or_404(Step.objects.of(study), pk=step_id)
+    anchor = f"#step-{step.pk}"
     if "remove" in request.POST:
         guides.remove_step(request.user, step)
     else:
         guides.move_step(request.user, step, -1 if "up" in request.POST else 1)
-    return redirect(step.guide)
+    return redirect(step.guide.get_absolute_url() + anchor)
+
+
+@in_study
+def picture(request: Request, study: Study, picture_id: int) -> HttpResponse:
+    return HttpResponse(bytes(get_object_or_404(Picture.objects.of(study), pk=picture_id).content), "image/png")

@@ -1,53 +1,82 @@
 """Every write to a guide."""
 
-from collections.abc import Iterator, Sequence
+import io
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import IO
 
 from django.contrib.auth.models import User
+from django.db.models import Max
 
 from explanations.kinds import KINDS
 from pipeline.errors import InputError
-from studyapp.core.access import change
+from studyapp.core.access import Right, change
 from studyapp.core.models import Change, Study
-from studyapp.core.names import MAX_NAME_LENGTH, clean_name
-from studyapp.interviews.models import Guide, Question, Step
+from studyapp.core.names import clean_name
+from studyapp.interviews.models import Guide, Picture, Question, Step
+from studyapp.runs import stored, tasks
 from studyapp.runs.models import Run
+
+MAX_PIXELS = 50_000_000
+MAX_OPTIONS = 20
+
+
+@dataclass(frozen=True)
+class Item:
+    """The content of a question."""
+
+    text: str
+    kind: str = Question.Kind.OPEN
+    options: Sequence[str] = ()
+    probes: Sequence[str] = ()
+
+    def unsaved(self, **place: object) -> Question:
+        return Question(text=self.text, kind=self.kind, options=list(self.options), probes=list(self.probes), **place)
 
 
 @dataclass(frozen=True)
 class StepContent:
     title: str
-    questions: Sequence[str]
+    questions: Sequence[Item]
     text: str = ""
     run: Run | None = None
     kind: str = ""
     moment: str = ""
     """For a kind that explains one; the run's first proposed moment if it is empty."""
+    picture_id: int | None = None
+    groups: Sequence[str] = ()
+    block: str = ""
 
     @classmethod
     def of(cls, step: Step) -> "StepContent":
-        return cls(step.title, [q.text for q in step.questions.all()], step.text, step.run, step.kind, step.moment)
+        questions = [Item(q.text, q.kind, q.options, q.probes) for q in step.questions.all()]
+        return cls(step.title, questions, *(getattr(step, field.name) for field in fields(cls)[2:]))
 
 
 def create_guide(user: User, study: Study, title: str, steps: Sequence[StepContent]) -> Guide:
-    with change(user, study, "create_guide") as entry:
-        guide = Guide.objects.of(study).create(study=study, title=clean_name(title, "a guide"))
+    """Under a title that exists, it is that guide's next version."""
+    with change(user, study, "create_guide", Right.INTERVIEW) as entry:
+        title, guides = clean_name(title, "a guide"), Guide.objects.of(study)
+        version = guides.filter(title=title).aggregate(last=Max("version", default=0))["last"] + 1
+        guide = guides.create(study=study, title=title, version=version)
         for position, content in enumerate(steps):
             _write(Step(study=study, guide=guide, position=position), content)
         return entry.about(guide)
 
 
-def copy_guide(user: User, guide: Guide) -> Guide:
-    title = f"{guide.title[: MAX_NAME_LENGTH - 10]} (revised)"
-    return create_guide(user, guide.study, title, [StepContent.of(step) for step in guide.steps.all()])
+def next_version(user: User, guide: Guide, more: Sequence[StepContent] = ()) -> Guide:
+    return create_guide(user, guide.study, guide.title, [*map(StepContent.of, guide.steps.all()), *more])
 
 
 def add_step(user: User, guide: Guide, content: StepContent) -> Step:
     with _editing(user, guide, "add_step") as entry:
-        last = guide.steps.last()
-        step = Step(study=guide.study, guide=guide, position=last.position + 1 if last else 0)
-        return entry.about(_write(step, content))
+        return entry.about(append(guide, content))
+
+
+def append(guide: Guide, content: StepContent) -> Step:
+    last = guide.steps.last()
+    return _write(Step(study=guide.study, guide=guide, position=last.position + 1 if last else 0), content)
 
 
 def edit_step(user: User, step: Step, content: StepContent) -> Step:
@@ -72,31 +101,75 @@ def remove_step(user: User, step: Step) -> None:
         entry.about(step).delete()
 
 
+def add_picture(user: User, study: Study, file: IO[bytes]) -> Picture:
+    """Only its pixels are kept, so no place or name in its metadata is."""
+    from PIL import Image, ImageOps
+
+    content = io.BytesIO()
+    try:
+        image = Image.open(file, formats=["PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF"])
+        if image.width * image.height > MAX_PIXELS:
+            raise ValueError
+        upright = ImageOps.exif_transpose(image).convert("RGBA")
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        raise InputError("That is not a picture of up to 50 megapixels. Save it as PNG or JPEG.") from None
+    upright.thumbnail((2560, 2560))
+    Image.frombytes("RGBA", upright.size, upright.tobytes()).save(content, "PNG")
+    with change(user, study, "add_picture", Right.INTERVIEW) as entry:
+        return entry.about(Picture.objects.of(study).create(study=study, content=content.getvalue()))
+
+
+def prepare_figures(steps: Iterable[Step]) -> None:
+    """Start the jobs of any slow explanation that is not stored yet."""
+    for step in steps:
+        if (
+            step.run
+            and (kind := KINDS[step.kind]).slow
+            and not stored.read(step.run, kind, step.moment, stored.SECTIONS)
+        ):
+            tasks.explanation_job(step.run, kind, step.moment, start=True)
+
+
 @contextmanager
 def _editing(user: User, guide: Guide, action: str) -> Iterator[Change]:
-    with change(user, guide.study, action) as entry:
+    with change(user, guide.study, action, Right.INTERVIEW) as entry:
         if Guide.objects.of(guide.study).select_for_update().get(pk=guide.pk).in_use:
-            raise InputError("An interview has used this guide, so it cannot change. Revise a copy of it.")
+            raise InputError("An interview has used this version, so it cannot change. Start the next version.")
         yield entry
 
 
-def _write(step: Step, content: StepContent) -> Step:
+def checked(step: Step, content: StepContent) -> Step:
+    """The step with this content, not saved."""
     if bool(content.run) != bool(content.kind):
         raise InputError("Choose both a run and an explanation, or neither.")
-    if content.run and (problem := KINDS[content.kind].why_not(content.run.traits)):
-        raise InputError(problem)
-    step.title, step.text, step.run, step.kind = content.title, content.text, content.run, content.kind
-    step.moment = _moment(content.run, content.moment) if content.run and KINDS[content.kind].at_moment else ""
-    step.save()
-    Question.objects.of(step.study).bulk_create(
-        Question(study=step.study, step=step, text=q) for q in content.questions
-    )
+    if content.run and content.picture_id:
+        raise InputError("A step shows an explanation or a picture, not both.")
+    for item in content.questions:
+        if item.kind in (Question.Kind.CHOICE, Question.Kind.RANKING) and not 2 <= len(item.options) <= MAX_OPTIONS:
+            raise InputError(f"“{item.text[:60]}” needs 2 to {MAX_OPTIONS} options, one a line.")
+        if item.kind == Question.Kind.RATING and len(item.options) not in (0, 2):
+            raise InputError(f"“{item.text[:60]}” is a rating. Give the words for its two ends, or none.")
+    for field in fields(content):
+        if field.name != "questions":
+            setattr(step, field.name, getattr(content, field.name))
+    step.groups, step.moment = list(content.groups), ""
+    if content.run and content.run.score:  # A step of a sealed run is copied as it is, and says that it is sealed.
+        from explanations import moments
+
+        kind, result = KINDS[content.kind], content.run.open()
+        if problem := kind.why_not(content.run.traits):
+            raise InputError(problem)
+        if content.moment and "moment" in kind.takes:
+            step.moment = moments.parse(result, content.moment).key
+        elif kind.at_moment:
+            step.moment = moments.propose(result)[0].key
+    elif content.run:
+        step.moment = content.moment
     return step
 
 
-def _moment(run: Run, chosen: str) -> str:
-    from explanations import moments
-    from pipeline.clock import iso
-
-    result = run.open()
-    return iso((moments.parse(result, chosen) if chosen else moments.propose(result)[0]).end)[:19]
+def _write(step: Step, content: StepContent) -> Step:
+    checked(step, content).save()
+    Question.objects.of(step.study).bulk_create(item.unsaved(study=step.study, step=step) for item in content.questions)
+    prepare_figures([step])
+    return step

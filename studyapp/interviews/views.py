@@ -1,15 +1,25 @@
+"""A study's interviews and participants."""
+
 from functools import partial
 
 from django.db.models import Count, Q
-from django.http import Http404, HttpResponse, JsonResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
+from django.urls import reverse
 
-from studyapp.core.access import Request, in_study
+from studyapp.core.access import Request, Right, in_study, requires
 from studyapp.core.models import Study
-from studyapp.interviews import actions
-from studyapp.interviews.forms import AnswerForm, InterviewForm
-from studyapp.interviews.models import Guide, Interview, Question
+from studyapp.interviews import actions, people
+from studyapp.interviews.forms import IdentityForm, InterviewForm, LinkForm, ParticipantForm
+from studyapp.interviews.models import Guide, Identity, Interview, Participant
+
+_BUTTONS = {
+    "revoke": actions.revoke_link,
+    "drop_out": actions.drop_out,
+    "reopen": actions.reopen,
+    "self_paced": partial(actions.set_pace, self_paced=True),
+    "follow": partial(actions.set_pace, self_paced=False),
+}
 
 
 @in_study
@@ -22,45 +32,65 @@ def study(request: Request, study: Study) -> HttpResponse:
         "study": study,
         "tab": "interviews",
         "form": form,
+        "groups": people.groups_of(study),
         "guides": Guide.objects.of(study).annotate(length=Count("steps")).order_by("pk"),
-        "interviews": interviews.annotate(answered=Count("answers", filter=~Q(answers__text=""))).order_by("pk"),
+        "interviews": interviews.annotate(transcripts=Count("sources", filter=Q(sources__kind="transcript"))).order_by(
+            "pk"
+        ),
     }
     return render(request, "interviews/study.html", context)
 
 
 @in_study
-def interview(request: Request, study: Study, interview_id: int, number: int) -> HttpResponse:
+def interview(request: Request, study: Study, interview_id: int) -> HttpResponse:
     interview = get_object_or_404(Interview.objects.of(study), pk=interview_id)
-    steps = list(interview.guide.steps.all())
-    if not 1 <= number <= len(steps):
-        raise Http404
-    step = steps[number - 1]
-    answers = {answer.question_id: answer for answer in interview.answers.filter(question__step=step)}
+    if request.method == "POST":
+        if (button := request.POST.get("do")) in _BUTTONS:
+            _BUTTONS[button](request.user, interview)  # type: ignore[operator]
+        else:
+            actions.issue_link(request.user, interview, **LinkForm(request).require())
+        return redirect(interview)
+    token = interview.token if Right.INTERVIEW in study.rights else ""
     context = {
         "study": study,
+        "tab": "interviews",
         "interview": interview,
-        "steps": steps,
-        "step": step,
-        "number": number,
-        "questions": [(question, answers.get(question.pk)) for question in step.questions.all()],
+        "link": request.build_absolute_uri(reverse("screen", args=[token])) if token else "",
+        "form": LinkForm(request),
+        "transcripts": interview.sources.filter(kind="transcript").defer("text"),
+        "events": interview.events.exclude(kind__in=("pointer", "question")).select_related("step")[:500],
     }
     return render(request, "interviews/interview.html", context)
 
 
-@require_POST
 @in_study
-def save_answer(request: Request, study: Study, interview_id: int, question_id: int) -> HttpResponse:
-    interview = get_object_or_404(Interview.objects.of(study), pk=interview_id)
-    question = get_object_or_404(Question.objects.of(study), pk=question_id, step__guide=interview.guide_id)
-    try:
-        answer = actions.save_answer(request.user, interview, question, **AnswerForm(request).require())
-    except actions.StaleAnswer as stale:
-        return JsonResponse({"revision": stale.answer.revision, "text": stale.answer.text}, status=409)
-    return JsonResponse({"revision": answer.revision})
+def participants(request: Request, study: Study) -> HttpResponse:
+    rows = Participant.objects.of(study).order_by("pk")
+    return render(
+        request, "interviews/participants.html", {"study": study, "tab": "participants", "participants": rows}
+    )
 
 
-@require_POST
-@in_study
-def finish(request: Request, study: Study, interview_id: int) -> HttpResponse:
-    actions.finish_interview(request.user, get_object_or_404(Interview.objects.of(study), pk=interview_id))
-    return redirect(study)
+@requires(Right.INTERVIEW)
+def participant(request: Request, study: Study, participant_id: int | None = None) -> HttpResponse:
+    row = (
+        get_object_or_404(Participant.objects.of(study), pk=participant_id)
+        if participant_id
+        else Participant(study=study)
+    )
+    attributes = [f"{name}: {value}" for name, value in row.attributes.items()]
+    form, identity = ParticipantForm(request, initial=vars(row) | {"attributes": attributes}), None
+    if Right.IDENTIFY in study.rights:
+        known = Identity.objects.of(study).filter(participant_id=participant_id or 0).values("name", "contact").first()
+        identity = IdentityForm(request, initial=known)
+    saved = (
+        None
+        if identity and not identity.is_valid()
+        else form.submit(partial(people.save_participant, request.user, row))
+    )
+    if saved:
+        if identity and identity.has_changed():
+            people.save_identity(request.user, row, **identity.cleaned_data)
+        return redirect("participants", study.pk)
+    context = {"study": study, "tab": "participants", "participant": row, "form": form, "identity": identity}
+    return render(request, "interviews/participant.html", context | {"groups": people.groups_of(study)})

@@ -72,7 +72,7 @@ def export(groups: Sequence[Group], file_format: str) -> bytes:
             rows.append(
                 [patient.title, *(_cell(own.get(model), path) for model in models for path in _COLUMNS.values())]
             )
-    return spreadsheets.as_csv(rows) if file_format == "csv" else spreadsheets.as_xlsx(rows)
+    return spreadsheets.as_csv(rows) if file_format == "csv" else spreadsheets.as_xlsx({"Cohort": rows})
 
 
 def _cell(value: Any, path: str) -> spreadsheets.Cell:

@@ -3,14 +3,14 @@
 from django.contrib.auth.models import User
 
 from pipeline.errors import InputError
-from studyapp.core.access import change
+from studyapp.core.access import Right, change
 from studyapp.core.models import Study
 from studyapp.runs.models import Patient, Seal
 
 
 def seal(user: User, study: Study, patient: Patient, last: int | None = None) -> Seal:
     """Seal the `last` lead seizures with all the time that leads up to them, or else the whole patient."""
-    with change(user, study, "seal") as entry:
+    with change(user, study, "seal", Right.MANAGE) as entry:
         if patient.seals.filter(opened=None).exists():
             raise InputError(f"Patient {patient} is under a seal already.")
         after = Seal.EVERYTHING if last is None else _cutoff(patient, last)

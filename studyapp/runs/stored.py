@@ -14,7 +14,9 @@ SECTIONS = "sections"
 
 
 def key_of(run: Run, kind: Kind, at: str) -> str:
-    return checksum(run.key.hex, run.patient.sealed_after, kind.key, at * kind.at_moment, metadata.version("ictalens"))
+    return checksum(
+        run.key.hex, run.patient.sealed_after, kind.key, at * ("moment" in kind.takes), metadata.version("ictalens")
+    )
 
 
 def path_of(run: Run, kind: Kind, at: str, file_format: str) -> Path:
@@ -26,7 +28,7 @@ def explain(run: Run, kind: Kind, at: str) -> Explanation:
 
     result = run.open()
     patient = run.dataset.open() if run.dataset and "patient" in kind.takes else None
-    return kind.explain(result, moments.parse(result, at) if at and kind.at_moment else None, patient)
+    return kind.explain(result, moments.parse(result, at) if at and "moment" in kind.takes else None, patient)
 
 
 def as_bytes(run: Run, explanation: Explanation, file_format: str) -> bytes:

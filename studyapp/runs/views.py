@@ -59,22 +59,24 @@ def time_plot(request: Request, run_id: int) -> HttpResponse:
     run = find_run(run_id)
     others = [other for other in run.patient.runs.order_by("pk") if str(other.pk) in request.GET.getlist("with")]
     overlays = [Overlay(other.short, OTHER_RUNS[n % len(OTHER_RUNS)], other.open()) for n, other in enumerate(others)]
-    return time_plot_data(request, run, overlays)
+    return time_plot_data(request, run, overlays, request.GET.get("at", ""), request.GET.get("feature", ""))
 
 
-def time_plot_data(request: Request, run: Run, overlays: Sequence["Overlay"]) -> HttpResponse:
-    """In most detail between the request's `start` and `end`, with any `feature` and the moment `at`."""
+def time_plot_data(
+    request: Request, run: Run, overlays: Sequence["Overlay"] = (), at: str = "", feature: str = ""
+) -> HttpResponse:
+    """In most detail between the request's `start` and `end`."""
     from explanations import moments
     from explanations.time_plot import explain
     from pipeline.timeline import Span
 
-    result, start, end, at = run.open(), time_in(request, "start"), time_in(request, "end"), request.GET.get("at")
+    result, start, end = run.open(), time_in(request, "start"), time_in(request, "end")
     chart = explain(
         result,
         overlays,
         Span(start, end) if start is not None and end is not None and start < end else None,
         patient=run.dataset.open() if run.dataset else None,
-        feature=request.GET.get("feature", ""),
+        feature=feature,
         moment=moments.parse(result, at) if at else None,
     )
     return as_data(chart)
@@ -91,21 +93,29 @@ def counterfactual(request: Request, run_id: int) -> HttpResponse:
     return render(request, "runs/counterfactual.html", {"kind": kind, "found": found, "shown": f":{CHANGES_DRAWN}"})
 
 
+def image_of(run: Run, kind: Kind, at: str) -> HttpResponse:
+    """An SVG that cannot be made says why, since a page would show nothing."""
+    try:
+        content, problem = stored.read(run, kind, at, "svg"), "This figure is still being made. Reload in a minute."
+    except InputError as error:
+        content, problem = None, str(error)
+    if content is None:
+        image = '<svg xmlns="{0}2000/svg" width="900" height="80" viewBox="0 0 900 80">'
+        image += '<foreignObject width="900" height="80">'
+        image += '<p xmlns="{0}1999/xhtml" style="font:18px sans-serif">{1}</p></foreignObject></svg>'
+        content = format_html(image, "http://www.w3.org/", problem).encode()
+    return HttpResponse(content, stored.TYPES["svg"])
+
+
 def figure(request: Request, run_id: int, kind: str, file_format: str) -> HttpResponse:
-    """An explanation's image or data. An image that cannot be made says why, since a page would show nothing."""
+    """An explanation's image or data."""
     if file_format not in stored.TYPES:
         raise Http404
-    try:
-        content = stored.read(find_run(run_id), _kind(kind), request.GET.get("at", ""), file_format)
-    except InputError as error:
-        if file_format != "svg":
-            raise
-        image = '<svg xmlns="{0}2000/svg" viewBox="0 0 900 80"><foreignObject width="900" height="80">'
-        image += '<p xmlns="{0}1999/xhtml" style="font:18px sans-serif">{1}</p></foreignObject></svg>'
-        content = format_html(image, "http://www.w3.org/", str(error)).encode()
-    if content is None:
-        return HttpResponse(status=204)
-    return HttpResponse(content, stored.TYPES[file_format])
+    run, at = find_run(run_id), request.GET.get("at", "")
+    if file_format == "svg":
+        return image_of(run, _kind(kind), at)
+    content = stored.read(run, _kind(kind), at, file_format)
+    return HttpResponse(status=204) if content is None else HttpResponse(content, stored.TYPES[file_format])
 
 
 def panel(request: Request, run_id: int, kind: str) -> HttpResponse:

@@ -8,6 +8,8 @@ import pytest
 from tests.builders import command_line, ictalens
 from tests.conftest import unavailable
 
+FLAGS = ["--disable-background-networking", "--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
+
 
 class Server:
     """The real `serve` or `demo` command, with its workers."""
@@ -39,7 +41,7 @@ def chromium():
     if not path:
         unavailable("no Chromium on PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+        browser = playwright.chromium.launch(executable_path=path, args=FLAGS)
         yield browser
         browser.close()
 
@@ -89,16 +91,28 @@ def click(page, name):
 
 
 def start_interview(page, study):
-    """From the cohort page to the first step of an interview in a new study."""
+    """From the cohort page to the console of an interview in a new study, in eight clicks. Returns its link."""
     click(page, "2 of 2")
     click(page, "Use in an interview")
     page.get_by_label("Study", exact=True).select_option(label="A new study")
     page.get_by_label("Name of the new study").fill(study)
     click(page, "Draft the guide")
     page.get_by_label("Pseudonym").fill("P1")
+    page.get_by_label("being recorded").check()
     click(page, "Start interview")
-    page.wait_for_url("**/steps/1/")
-    page.wait_for_load_state()
+    click(page, "Create a link")
+    link = page.get_by_label("Its link").input_value()
+    click(page, "Open the console")
+    page.get_by_role("heading", name="Before we start").wait_for()
+    return link
+
+
+def go_to(page, title):
+    options = page.get_by_label("Step", exact=True)
+    options.select_option(
+        label=next(label for label in options.locator("option").all_text_contents() if title in label)
+    )
+    page.get_by_role("heading", name=title).wait_for()
 
 
 def drag_over(page, container, words):

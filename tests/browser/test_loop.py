@@ -1,40 +1,36 @@
 from playwright.sync_api import expect
 
-from tests.browser.conftest import click, drag_over, legend, start_interview
+from tests.browser.conftest import click, drag_over, go_to, legend, start_interview
 
 
 def test_the_whole_loop(page):
     start_interview(page, "The loop")
-    page.get_by_role("textbox").press_sequentially("Ten years on the ward.")
-    click(page, "Next")  # At once: the page has to save before it moves on.
-    page.wait_for_url("**/steps/2/")
+    page.get_by_label("What is your experience").press_sequentially("Ten years on the ward.")
+    go_to(page, "Time plot")  # At once: the page has to save before it moves on.
     assert "False alarm" in legend(page)
-    page.get_by_label("What do you notice").fill("Hm 😀\nThat rise looks like muscle to me.")
-    click(page, "Back")
-    page.wait_for_url("**/steps/1/")
-    expect(page.get_by_role("textbox")).to_have_value("Ten years on the ward.")
-    click(page, "6")
-    expect(page.get_by_text("the model called this window")).to_be_visible()
-    click(page, "Next")
+    page.get_by_label("What do you notice").fill("Hm 😀 that rise looks like muscle to me.")
+    go_to(page, "Before we start")
+    expect(page.get_by_label("What is your experience")).to_have_value("Ten years on the ward.")
+    go_to(page, "Looking back")
     click(page, "Finish")
-
     click(page, "Code")
-    page.wait_for_load_state()
-    drag_over(page, page.locator(".words", has_text="That rise"), "looks like muscle")
+    drag_over(page, page.locator(".words", has_text="that rise"), "looks like muscle")
     expect(page.get_by_placeholder("Find or create a code")).to_be_visible()
     page.keyboard.type("artefact\n")
-    expect(page.locator("mark")).to_have_text("looks like muscle")
+    expect(page.locator(".chips")).to_contain_text(["artefact"])
 
-    click(page, "Themes")
+    click(page, "Codebook")
     page.get_by_label("Name").fill("Doubt")
-    click(page, "Create theme")
-    page.wait_for_load_state()
-    page.get_by_label("Theme of artefact").select_option(label="Doubt")
-    expect(page.get_by_role("row", name="Doubt 1 1")).to_be_visible()
+    click(page, "Create")
+    page.get_by_role("link", name="Doubt").wait_for()
+    page.get_by_label("Choose artefact").check()
+    page.get_by_label("Move the ticked").select_option(label="Doubt")
+    click(page, "Move")
+    expect(page.get_by_role("row", name="Doubt theme 1 1")).to_be_visible()
     click(page, "Doubt")
     expect(page.locator("blockquote")).to_have_text("looks like muscle")
-    expect(page.get_by_alt_text("Time plot of planted")).to_have_js_property("complete", True, timeout=30_000)
-    assert page.get_by_alt_text("Time plot of planted").evaluate("image => image.naturalWidth") > 0
+    click(page, "Open")
+    page.locator(".chart[data-ready]").wait_for()
 
     click(page, "Raise a conjecture")
     page.get_by_label("Claim").fill("The alarms come from muscle.")

@@ -5,10 +5,10 @@ from tests.browser.conftest import click, start_interview
 
 def test_typing_survives_an_immediate_reload(page):
     start_interview(page, "Reload")
-    page.get_by_role("textbox").fill("Typed a moment ago")
+    page.get_by_label("What is your experience").fill("Typed a moment ago")
     page.reload()
-    expect(page.get_by_role("textbox")).to_have_value("Typed a moment ago")
-    expect(page.get_by_role("status")).to_have_text("Saved")
+    expect(page.get_by_label("What is your experience")).to_have_value("Typed a moment ago")
+    expect(page.locator(".asked [role=status]")).to_have_text("Saved")
     assert "Typed" not in page.evaluate("JSON.stringify(sessionStorage)")
 
 
@@ -16,25 +16,26 @@ def test_typing_survives_the_server_being_killed(page, server):
     start_interview(page, "Restart")
     server.kill()
     try:
-        page.get_by_role("textbox").fill("Said while it was down")
-        expect(page.get_by_role("status")).to_contain_text("Not saved")
+        page.get_by_label("What is your experience").fill("Said while it was down")
+        expect(page.locator(".asked [role=status]")).to_contain_text("Not saved")
         click(page, "Next")
     finally:
         server.start()
-    expect(page.get_by_role("status")).to_have_text("Saved", timeout=20_000)
+    expect(page.locator(".asked [role=status]")).to_have_text("Saved", timeout=20_000)
     other = page.context.new_page()
     other.goto(page.url)
-    expect(other.get_by_role("textbox")).to_have_value("Said while it was down")
+    expect(other.get_by_label("What is your experience")).to_have_value("Said while it was down")
 
 
 def test_two_tabs_lose_neither_text(page):
     start_interview(page, "Two tabs")
     other = page.context.new_page()
     other.goto(page.url)
-    page.get_by_role("textbox").fill("One")
-    expect(page.get_by_role("status")).to_have_text("Saved")
-    other.get_by_role("textbox").fill("Two")
+    other.get_by_label("What is your experience").wait_for()
+    page.get_by_label("What is your experience").fill("One")
+    expect(page.locator(".asked [role=status]")).to_have_text("Saved")
+    other.get_by_label("What is your experience").fill("Two")
     click(other, "Keep both")
-    expect(other.get_by_role("status")).to_have_text("Saved")
+    expect(other.locator(".asked [role=status]")).to_have_text("Saved")
     page.reload()
-    expect(page.get_by_role("textbox")).to_have_value("One\n\nTwo")
+    expect(page.get_by_label("What is your experience")).to_have_value("One\n\nTwo")

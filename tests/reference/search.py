@@ -10,9 +10,10 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import LinearSVC
 
 
-def pipeline(k, **solver):
+def pipeline(k, impute=True, **solver):
+    """A timing on clean data leaves out the imputer, which would take most of the time."""
     return make_pipeline(
-        SimpleImputer(strategy="median"),
+        SimpleImputer(strategy="median") if impute else "passthrough",
         VarianceThreshold(),
         StandardScaler(),
         SelectKBest(f_classif, k=k),

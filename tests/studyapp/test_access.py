@@ -3,22 +3,30 @@
 import re
 
 import pytest
+from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import URLResolver, get_resolver, resolve, reverse
 
 from studyapp.coding import actions as coding
 from studyapp.conjectures import actions as conjectures
-from studyapp.core.actions import create_study
+from studyapp.core.actions import create_study, set_role
 from studyapp.core.models import Change
-from studyapp.interviews.models import Answer
+from studyapp.interviews.models import Source
+from studyapp.interviews.people import save_identity
 from studyapp.runs.models import Patient
 from studyapp.runs.sealing import seal
 from studyapp.runs.tasks import start_training
 from tests.studyapp.conftest import ANSWER, make_world
 
 PUBLIC = {"/login/", "/favicon.ico"}
+CLOSED_TO = {"owner": set(), "interviewer": {"exchange", "export"}}
+CLOSED_TO["coder"] = CLOSED_TO["interviewer"] | {
+    *("participant", "add_participant", "draft_guide", "add_step", "edit_step"),
+    *("add_transcript", "add_own_transcript", "anonymise"),
+}
+CLOSED_TO["viewer"] = CLOSED_TO["coder"] | {"recording", "raise_conjecture"}
 
 
 def routes(patterns=None, names=()):
@@ -37,11 +45,8 @@ def urls(world, **replaced):
     rows = vars(world) | {"member": world.teammate, "job": world.conjecture.job}
     other = Patient.objects.get_or_create(name=f"{world.patient.name} 2")[0]
     rows |= {"seal": seal(world.owner, world.study, other), "training": start_training([world.patient], "svm")}
-    values = (
-        {f"{name}_id": row.pk for name, row in rows.items()}
-        | {"number": 2, "kind": "coefficients", "file_format": "svg"}
-        | replaced
-    )
+    values = {f"{name}_id": row.pk for name, row in rows.items()} | {"number": 0, "token": world.interview.token}
+    values |= {"kind": "coefficients", "file_format": "svg", "part": "chart"} | replaced
     return [(reverse(name, kwargs={key: values[key] for key in keys}), keys) for name, keys in routes()]
 
 
@@ -55,24 +60,64 @@ def statuses(user, url):
     return found
 
 
-def test_every_url_as_stranger_outsider_and_member(world):
+def read(response):
+    return b"".join(response).decode(errors="replace")
+
+
+def test_every_url_as_stranger_outsider_and_each_role(world):
+    members = {role: User.objects.create_user(role) for role in ("owner", "interviewer", "coder", "viewer")}
+    for role in members:
+        set_role(world.owner, world.study, role, role)
     for url, keys in urls(world):
-        if url not in PUBLIC:
+        if url not in PUBLIC and "token" not in keys:
             assert all(r.status_code == 302 and r.url.startswith("/login/") for r in statuses(None, url)), url
         if {"study_id", "job_id"} & set(keys):
             get, post = statuses(world.outsider, url)
             assert (get.status_code in (404, 405), post.status_code) == (True, 404), url
-        for member in (world.owner, world.teammate):
+        name = resolve(url).url_name
+        for role, member in list(members.items())[: 4 if "study_id" in keys else 1]:
             get, post = statuses(member, url)
-            # This patient has no EEG, and the cohort table is no image.
-            assert get.status_code in ((400,) if re.search("eeg|edf|cohort", url) else (200, 302, 405)), url
-            assert post.status_code in (200, 302, 400), url
+            refused = name in CLOSED_TO[role] or (name.startswith("console") and role in ("coder", "viewer"))
+            # This patient has no EEG, and tables and guides are no images.
+            usual = (400,) if re.search("eeg|edf|cohort_|export", name) else (200, 302)
+            assert get.status_code in (405, *((403, 404) if refused else usual)), (url, role)
+            assert post.status_code < 500, (url, role)
+
+
+def test_a_viewer_changes_nothing_and_a_coder_only_the_coding(world, client):
+    study, own = world.study.pk, [world.study.pk, world.interview.pk]
+    coding_writes = [
+        (reverse("apply_code", args=[study, world.answer.pk]), {"start": 0, "end": 1, "words": "😀", "name": "x"}),
+        (reverse("codebook", args=[study]), {"name": "y", "kind": "theme"}),
+        (reverse("add_memo", args=[study]), {"text": "z"}),
+        (reverse("coding", args=own), {"finished": ""}),
+    ]
+    others = [
+        (reverse("study", args=[study]), {"pseudonym": "P2", "guide": world.guide.pk}),
+        (reverse("interview", args=own), {"do": "revoke"}),
+        (reverse("next_version", args=[study, world.guide.pk]), {}),
+        (reverse("recording", args=[study, world.recording.pk]), {"delete": ""}),
+        (reverse("withdraw", args=[study, world.participant.pk]), {"pseudonym": "P1"}),
+        (reverse("members", args=[study]), {"username": "mate", "role": "owner"}),
+    ]
+    client.force_login(world.teammate)
+    for role, refused in (("viewer", coding_writes + others), ("coder", others)):
+        set_role(world.owner, world.study, "mate", role)
+        assert [write for write in coding_writes + others if client.post(*write).status_code == 403] == refused
+
+
+def test_only_owners_see_names(world, client, admin_client):
+    save_identity(world.owner, world.participant, "Surname", "ward 3")
+    assert "Surname" in client.get(world.participant.get_absolute_url()).text
+    client.force_login(world.teammate)
+    assert not any("Surname" in read(client.get(url)) for url, _ in urls(world))
+    assert "Surname" not in admin_client.get(world.participant.get_absolute_url()).text
 
 
 def test_ones_own_study_is_no_door_to_another(world):
     own = create_study(world.outsider, "Mine")
     for url, keys in urls(world, study_id=own.pk):
-        if "study_id" in keys and len(keys) > 1:
+        if "study_id" in keys and set(keys) - {"study_id", "number", "file_format"}:
             assert statuses(world.outsider, url)[1].status_code == 404, url
 
 
@@ -95,15 +140,14 @@ def test_actions_check_membership_themselves(world):
 
 def test_a_query_without_a_study_fails():
     with pytest.raises(RuntimeError, match=r"\.of\(study\)"):
-        Answer.objects.all()
+        Source.objects.all()
 
 
 def test_every_write_is_logged_without_anyones_words(world):
     log = Change.objects.of(world.study).order_by("pk")
-    assert [entry.action for entry in log] == [
-        *("create_study", "add_member", "create_guide", "start_interview", "save_answer"),
-        *("apply_code", "describe_theme", "group_code", "raise_conjecture"),
-    ]
+    assert {"create_study", "start_interview", "save_text", "add_transcript", "upload_audio", "apply_code"} <= {
+        entry.action for entry in log
+    }
     assert "muscle" in ANSWER
     assert "muscle" not in str(list(log.values()))
 

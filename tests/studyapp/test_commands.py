@@ -106,7 +106,7 @@ def test_53402_imports_trains_and_is_explained(real_data, command, tmp_path):
     (score,) = command("train", "features_53402")["runs"]
     assert score["test_seizures"] == 2
     files = {Path(name).name: Path(name) for name in command("explain", score["run"], "--out", tmp_path)["files"]}
-    assert len(files) == 2 * 15  # All but the two that need EEG.
+    assert len(files) == 2 * 16  # All but the two that need EEG.
     assert set(json.loads(files["shap.json"].read_text())["columns"]) == set(score["features"])
 
 

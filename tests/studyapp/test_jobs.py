@@ -33,7 +33,7 @@ def test_the_admin_action_retrains_in_the_background_and_overlays_the_result(wor
 
 def test_imported_output_cannot_be_retrained(world, client, command, tmp_path):
     command("import_output", output_patient(tmp_path / "other"), "--sop", 30)
-    conjecture = actions.raise_conjecture(world.owner, world.quotation, "Sleep.", Run.objects.get(model="imported"))
+    conjecture = actions.raise_conjecture(world.owner, world.study, "Sleep.", Run.objects.get(model="imported"))
     assert "no model to retrain" in start(client, conjecture)
     assert not Job.objects.exists()
 

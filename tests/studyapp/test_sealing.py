@@ -14,7 +14,7 @@ from studyapp.runs.actions import import_patient
 from studyapp.runs.models import MarkedMoment, Run, Seal
 from studyapp.runs.sealing import seal
 from tests.builders import at
-from tests.studyapp.test_access import urls
+from tests.studyapp.test_access import read, urls
 
 CUTOFF = "2020-03-29T17:30:00"
 
@@ -30,7 +30,7 @@ def test_a_sealed_seizure_is_in_no_page_plot_score_or_export(world, client, comm
     assert pd.read_csv(tmp_path / "t.csv")["logistic: test seizures"].tolist() == [1]
     assert {run.score["test_seizures"] for run in Run.objects.all()} == {1}
     world.conjecture.retrains.clear()
-    texts = [client.get(url).text for url, _ in urls(world, file_format="json")]
+    texts = [read(client.get(url)) for url, _ in urls(world, file_format="json")]
     texts += [json.dumps(command(*line)) for line in (("train", "planted", "--k", 5), ("import_patient", table_folder))]
     command("explain", world.run.pk, "--out", tmp_path / "x")
     texts += [path.read_text() for path in (tmp_path / "x").glob("*.json")]
@@ -46,7 +46,7 @@ def test_a_sealed_patient_is_nowhere(world, client, command, tmp_path):
     client.post(reverse("seals", args=[world.study.pk]), {"patient": world.patient.pk})
     assert command("scores")["runs"] == []
     for url, _ in urls(world, file_format="json", kind="shap"):
-        assert not re.search(r"2020-03|2 of 2|gamma1\b.*T7|T7__", client.get(url).text), url
+        assert not re.search(r"2020-03|2 of 2|gamma1\b.*T7|T7__", read(client.get(url))), url
     for line in (("train", "planted"), ("explain", world.run.pk, "--out", tmp_path)):
         with pytest.raises(CommandError, match="sealed"):
             command(*line)
@@ -68,8 +68,8 @@ def test_only_a_registered_conjecture_of_the_same_study_opens_it(world, client):
     with pytest.raises(InputError, match="another study"):
         conjectures.open_seal(world.owner, world.conjecture, foreign)
     foreign.delete()
-    own, fresh = seal(world.owner, world.study, world.patient, 1), world.quotation
-    unregistered = conjectures.raise_conjecture(world.owner, fresh, "Later.", world.run)
+    own = seal(world.owner, world.study, world.patient, 1)
+    unregistered = conjectures.raise_conjecture(world.owner, world.study, "Later.", world.run)
     for conjecture, status, seizures in ((unregistered, 400, 1), (world.conjecture, 302, 2)):
         assert client.post(reverse("open_seal", args=[world.study.pk, conjecture.pk, own.pk])).status_code == status
         assert Run.objects.get().score["test_seizures"] == seizures

@@ -1,12 +1,11 @@
 // Saves answers as they are typed. Unsaved text also waits in this tab's session storage, so that
 // a reload while the server is away loses nothing; it is removed as soon as the server has it.
-import { csrfToken } from "./csrf.js";
+import { post } from "./csrf.js";
 
 const PAUSE_MS = 300;
 const RETRY_MS = 2000;
-const TIMEOUT_MS = 10000;
 
-class AnswerField {
+export class AnswerField {
   constructor(field) {
     this.url = field.dataset.answer;
     this.box = field.querySelector("textarea");
@@ -62,15 +61,14 @@ class AnswerField {
   }
 
   post(options) {
-    const headers = { "X-CSRFToken": csrfToken(), Accept: "application/json" };
-    return fetch(this.url, { method: "POST", headers, body: new URLSearchParams(this.state), ...options });
+    return post(this.url, this.state, options);
   }
 
   async send() {
     const sent = this.revision;
     let reason = "The server cannot be reached.";
     try {
-      const response = await this.post({ signal: AbortSignal.timeout(TIMEOUT_MS) });
+      const response = await this.post();
       if (response.ok) return this.saved(sent, (await response.json()).revision);
       if (response.status === 409) return this.clash(await response.json());
       const explained = response.headers.get("Content-Type")?.startsWith("text/plain");
@@ -112,19 +110,3 @@ class AnswerField {
     this.changed();
   }
 }
-
-const fields = [...document.querySelectorAll("[data-answer]")].map((field) => new AnswerField(field));
-const unsaved = () => fields.filter((field) => field.dirty);
-
-document.addEventListener("click", async (event) => {
-  const control = event.target.closest("[data-after-saving]");
-  if (!control || !unsaved().length) return;
-  event.preventDefault();
-  if ((await Promise.all(fields.map((field) => field.save()))).every(Boolean)) control.click();
-});
-
-// Leaving sends the last keystrokes. The browser asks first only if saving has been failing.
-addEventListener("pagehide", () => unsaved().forEach((field) => field.post({ keepalive: true }).catch(() => {})));
-addEventListener("beforeunload", (event) => {
-  if (document.querySelector(".unsaved")) event.preventDefault();
-});

@@ -13,6 +13,8 @@ const asText = (label) => label.replace(/[&<>]/g, (character) => `&#${character.
 // Plotly shortens a time at a whole minute or day.
 const fullTime = (time) => (time + "0000-01-01 00:00:00".slice(time.length)).slice(0, 19).replace(" ", "T");
 
+const changesRange = (changed) => Object.keys(changed).some((key) => key.startsWith("xaxis"));
+
 function traces(chart) {
   const bands = chart.bands.map((band) => ({
     name: asText(band.label),
@@ -48,7 +50,7 @@ function traces(chart) {
   return [...bands, ...lines, ...marks, ...right].filter((trace) => trace.x.length);
 }
 
-function layout(chart) {
+function layout(chart, container) {
   const heights = (label, ticks) => ({
     range: chart.y_range,
     fixedrange: true,
@@ -63,6 +65,7 @@ function layout(chart) {
     font: { family: "system-ui, sans-serif", size: 14, color: "#1b1f24" },
     margin: { l: 60, r: 12, t: 8, b: 60 },
     legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom", traceorder: "normal", font: { size: 13 } },
+    showlegend: !container.matches(".bare"),
     hovermode: "closest",
     selectdirection: "h",
     uirevision: "kept",
@@ -88,7 +91,7 @@ async function load(container, range) {
   const url = new URL(container.dataset.chart, location);
   const layers = container.closest("section")?.querySelector("[data-layers]");
   const wanted = [...new FormData(layers ?? undefined), ...(range ?? []).map((time, i) => [i ? "end" : "start", fullTime(time)])];
-  wanted.forEach(([name, value]) => url.searchParams.append(name, value));
+  wanted.forEach(([name, value]) => url.searchParams[name === "with" ? "append" : "set"](name, value));
   const response = await fetch(url, { headers: { Accept: "application/json" } });
   if (!response.ok) throw new Error(response.status < 404 ? await response.text() : `Error ${response.status}.`);
   return response.json();
@@ -98,7 +101,8 @@ function element(tag, properties) {
   return Object.assign(document.createElement(tag), properties);
 }
 
-export async function showChart(container) {
+// `zoomed` hears of each range that the user chooses. The result can show a range that someone else chose.
+export async function showChart(container, zoomed = () => {}) {
   const views = element("div", { className: "row" });
   const plot = element("div", { className: "plot" });
   const hint = element("span", { className: "hint", textContent: "Loading…" });
@@ -108,7 +112,7 @@ export async function showChart(container) {
   try {
     const [Plotly, chart] = await Promise.all([plotly, load(container)]);
     const config = { responsive: true, displayModeBar: false, doubleClick: "reset", showTips: false };
-    await Plotly.newPlot(plot, traces(chart), layout(chart), config);
+    await Plotly.newPlot(plot, traces(chart), layout(chart, container), config);
     hint.textContent = "Drag to zoom, Shift-drag to pan.";
     for (const view of chart.views) {
       const onclick = () => Plotly.relayout(plot, { "xaxis.range": [view.start, view.end] });
@@ -120,6 +124,18 @@ export async function showChart(container) {
     if (container.dataset.moment) hint.before(marker(Plotly, plot, container.dataset.moment));
     if (chart.y_label) keepFresh(Plotly, plot, container, failed);
     container.dataset.ready = "";
+    let shown = null;
+    const current = () => plot.layout.xaxis.range.map(fullTime);
+    plot.on("plotly_relayout", (changed) => {
+      if (changesRange(changed) && String(current()) !== String(shown ?? [chart.start, chart.end].map(fullTime))) zoomed((shown = current()));
+    });
+    return {
+      showRange(range) {
+        if (String(range ?? null) === String(shown)) return;
+        shown = range ?? null;
+        Plotly.relayout(plot, { "xaxis.range": [...(range ?? [chart.start, chart.end])] });
+      },
+    };
   } catch (error) {
     failed(error);
   }
@@ -146,11 +162,11 @@ function keepFresh(Plotly, plot, container, failed) {
     try {
       const chart = await load(container, plot.layout.xaxis.range);
       const { xaxis, dragmode } = plot.layout;
-      if (request === latest) Plotly.react(plot, traces(chart), { ...layout(chart), xaxis, dragmode });
+      if (request === latest) Plotly.react(plot, traces(chart), { ...layout(chart, container), xaxis, dragmode });
     } catch (error) {
       failed(error);
     }
   }
-  plot.on("plotly_relayout", (changed) => Object.keys(changed).some((key) => key.startsWith("xaxis")) && refresh());
+  plot.on("plotly_relayout", (changed) => changesRange(changed) && refresh());
   container.closest("section")?.querySelector("[data-layers]")?.addEventListener("change", refresh);
 }

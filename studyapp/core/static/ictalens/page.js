@@ -3,7 +3,7 @@ import { csrfToken } from "./csrf.js";
 
 const problem = document.getElementById("problem");
 
-function complain(message) {
+export function complain(message) {
   problem.textContent = message;
   problem.hidden = false;
 }
@@ -23,8 +23,12 @@ document.addEventListener("click", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
-const charts = document.querySelectorAll("[data-chart]");
-if (charts.length) import("./chart.js").then(({ showChart }) => charts.forEach(showChart));
+function showCharts() {
+  const charts = document.querySelectorAll("[data-chart]:empty:not([data-stage-chart])");
+  if (charts.length) import("./chart.js").then(({ showChart }) => charts.forEach((chart) => chart.firstChild || showChart(chart)));
+}
+showCharts();
+document.addEventListener("htmx:afterSettle", showCharts);
 
 // The counterfactual's time follows the list of moments, and clicks on the time plot.
 const moment = document.getElementById("moment");
@@ -49,7 +53,7 @@ document.addEventListener("submit", (event) => {
   request.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / total);
   request.onloadend = () => {
     [bar.hidden, button.disabled] = [true, false];
-    const refusals = [...(request.response?.querySelectorAll("form .problem") ?? [])];
+    const refusals = [...(request.response?.querySelectorAll("main .problem[role=alert], main > .problem") ?? [])];
     if (refusals.length) complain(refusals.map((refusal) => refusal.textContent).join(" "));
     else if (request.status === 200) location.reload();
     else complain("The upload did not arrive. The server cannot be reached, or it is over 20 GB or 2,000 files.");

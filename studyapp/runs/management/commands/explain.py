@@ -34,7 +34,7 @@ class Command(command.Command):
             for done, kind in enumerate(kinds):
                 progress(done / len(kinds))
                 try:
-                    explanation = stored.explain(run, kind, at)
+                    explanation = stored.explain(run, kind, "" if kind.key == "time_plot" and not options["at"] else at)
                 except InputError as error:
                     skipped[kind.key] = str(error)
                     continue

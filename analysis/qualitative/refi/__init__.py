@@ -1,0 +1,1 @@
+"""REFI-QDA projects (.qdpx) and codebooks (.qdc), the exchange format of NVivo, MAXQDA, ATLAS.ti and QualCoder."""

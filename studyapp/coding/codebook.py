@@ -1,0 +1,154 @@
+"""The tree of codes, and every write to it. Each write can be undone, and keeps its reason."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Q
+
+from analysis.qualitative.refi.project import MAX_DEPTH
+from pipeline.errors import InputError
+from studyapp.coding.actions import code_named, discard
+from studyapp.coding.models import Code, Link, memos_on
+from studyapp.core.access import change
+from studyapp.core.models import Change, Study
+from studyapp.core.names import clean_name, natural_order
+
+
+class Tree:
+    def __init__(self, study: Study) -> None:
+        self.codes = Code.objects.of(study).in_bulk()
+        self.children: dict[int | None, list[Code]] = defaultdict(list)
+        for code in sorted(
+            self.codes.values(), key=lambda code: (code.kind != "theme", code.kind == "code", natural_order(code.name))
+        ):
+            self.children[code.parent_id].append(code)
+
+    def walk(self, parent: int | None = None, depth: int = 0) -> Iterable[tuple[Code, int]]:
+        """Parents before their children, with the depth of each."""
+        for code in self.children.get(parent, ()):
+            yield code, depth
+            yield from self.walk(code.pk, depth + 1)
+
+    def family(self, code_id: int) -> list[int]:
+        return [code_id, *(code.pk for code, _ in self.walk(code_id))]
+
+
+def _new(entry: Change, name: str, **values: Any) -> Code:
+    code = code_named(entry, name, **values)
+    if (code._meta.label_lower, code.pk) not in entry.before:
+        raise InputError(f"There is a code called “{code}” already. Choose another name, or merge them.")
+    return code
+
+
+def _place(entry: Change, code: Code, parent: Code | None) -> None:
+    entry.remember(code)
+    code.parent = parent
+    code.save()
+    if not code.is_sound() or max(depth for _, depth in Tree(code.study).walk()) >= MAX_DEPTH:
+        raise InputError(f"A code cannot go under itself, or more than {MAX_DEPTH} levels deep.")
+
+
+def create(
+    user: User, study: Study, name: str, kind: str = "code", parent: Code | None = None, description: str = ""
+) -> Code:
+    with change(user, study, f"create_{kind}") as entry:
+        code = _new(entry, name, kind=kind, description=description)
+        _place(entry, code, parent)
+        return entry.about(code)
+
+
+def describe(user: User, code: Code, name: str, reason: str = "", **values: Any) -> Code:
+    """`values` are any of its kind, description, examples, lesson, colour and core."""
+    study, renamed = code.study, name != code.name
+    reason = f"It was called “{code.name}”. {reason}".strip() if renamed else reason
+    with change(user, study, "rename_code" if renamed else "describe_code", reason=reason) as entry:
+        others = Code.objects.of(study).exclude(pk=code.pk)
+        name = clean_name(name, "a code") if renamed else name
+        if renamed and name.casefold() in map(str.casefold, others.values_list("name", flat=True)):
+            raise InputError("Another code has that name. Choose a different one, or merge them.")
+        entry.remember(code)
+        if values.get("core"):
+            entry.remember(*others.filter(core=True))
+            others.filter(core=True).update(core=False)
+        for field, value in (values | {"name": name}).items():
+            setattr(code, field, value)
+        entry.about(code).save()
+        return code
+
+
+def move(user: User, code: Code, parent: Code | None, reason: str = "") -> Code:
+    with change(user, code.study, "move_code", reason=reason) as entry:
+        _place(entry, code, parent)
+        return entry.about(code, other=parent.pk if parent else None)
+
+
+def merge(user: User, code: Code, into: Code, reason: str = "") -> Code:
+    """Its codings, children, links and memos go to the other, and its definition is added to that one's."""
+    with change(user, code.study, "merge_codes", reason=f"“{code.name}” was merged in. {reason}".strip()) as entry:
+        if into.pk in Tree(code.study).family(code.pk):
+            raise InputError("A code cannot be merged into itself, or into one that is under it.")
+        has = set(into.codings.values_list("quotation", "coder"))
+        discard(entry, [coding for coding in code.codings.all() if (coding.quotation_id, coding.coder_id) in has])
+        links = Link.objects.of(code.study)
+        for rows, field in (
+            (code.codings.all(), "code"),
+            (links.filter(origin=code).exclude(target=into), "origin"),
+            (links.filter(target=code).exclude(origin=into), "target"),
+            (memos_on(code), "subject_id"),
+        ):
+            entry.remember(*rows)
+            rows.update(**{field: into.pk})
+        entry.remember(into)
+        for field in ("description", "examples", "lesson"):
+            setattr(into, field, "\n\n".join(filter(None, (getattr(into, field), getattr(code, field)))))
+        into.save()
+        _remove(entry, code, into)
+        return entry.about(into)
+
+
+def split(user: User, code: Code, name: str, quotations: Collection[int], reason: str = "") -> Code:
+    """These quotations move to a new code beside it."""
+    with change(user, code.study, "split_code", reason=reason) as entry:
+        codings = code.codings.filter(quotation__in=quotations)
+        if not codings:
+            raise InputError("Tick the quotations that belong to the new code.")
+        new = _new(entry, name, parent=code.parent)
+        entry.remember(*codings)
+        codings.update(code=new)
+        return entry.about(new, other=code.pk)
+
+
+def delete(user: User, code: Code, reason: str = "") -> None:
+    """With its codings. What was under it moves up."""
+    with change(user, code.study, "delete_code", reason=f"It was called “{code.name}”. {reason}".strip()) as entry:
+        entry.about(code)
+        discard(entry, code.codings.all())
+        _remove(entry, code, code.parent)
+
+
+def _remove(entry: Change, code: Code, heir: Code | None) -> None:
+    for child in code.children.all():
+        _place(entry, child, heir)
+    entry.remember(code, *Link.objects.of(code.study).filter(Q(origin=code) | Q(target=code)))
+    Code.objects.of(code.study).filter(pk=code.pk).delete()
+
+
+def link(user: User, origin: Code, kind: str, target: Code) -> Link:
+    study = origin.study
+    with change(user, study, "link_codes") as entry:
+        if origin == target:
+            raise InputError("Choose two different categories.")
+        row = entry.made(
+            Link.objects.of(study).create(study=study, origin=origin, target=target, kind=clean_name(kind, "a link"))
+        )
+        entry.about(origin, other=target.pk)
+        return row
+
+
+def unlink(user: User, row: Link) -> None:
+    with change(user, row.study, "unlink_codes") as entry:
+        entry.remember(row)
+        entry.about(row.origin, other=row.target_id)
+        row.delete()

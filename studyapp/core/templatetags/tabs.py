@@ -1,0 +1,13 @@
+from django import template
+
+register = template.Library()
+
+
+@register.simple_tag
+def study_tabs() -> list[tuple[str, str]]:
+    """The name of each tab's URL, and its label."""
+    return [
+        *(("study", "Interviews"), ("participants", "Participants"), ("ratings", "Ratings")),
+        *(("codebook", "Codebook"), ("search", "Search"), ("analysis", "Analysis")),
+        *(("conjectures", "Conjectures"), ("seals", "Held back"), ("history", "History"), ("members", "Members")),
+    ]

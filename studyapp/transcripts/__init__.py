@@ -1,0 +1,1 @@
+"""Audio, transcripts, and taking words back: anonymisation and withdrawal."""

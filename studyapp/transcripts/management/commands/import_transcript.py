@@ -1,0 +1,56 @@
+from argparse import ArgumentParser
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+
+from analysis.qualitative.transcripts import MAX_BYTES, read_transcript
+from pipeline.settings import check_range
+from studyapp.core import command
+from studyapp.core.accounts import first_account
+from studyapp.core.actions import study_named
+from studyapp.interviews.models import Source
+from studyapp.interviews.people import participant_named
+
+
+class Command(command.Command):
+    help = "Import a transcript: TXT, DOCX, PDF, SRT, VTT, Otter text or Whisper JSON."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--study", required=True)
+        parser.add_argument("--participant", default="", help="a pseudonym; it joins their interview if that has none")
+        parser.add_argument(
+            "--consent", action="append", default=[], choices=["record", "quote", "share"], help="may be repeated"
+        )
+        parser.add_argument("--offset", type=float, default=0, metavar="S", help="its 0:00 on the interview's clock")
+
+    def handle(self, file: Path, study: str, participant: str, offset: float, **options: Any) -> None:
+        from studyapp.transcripts import actions
+
+        check_range("The offset in seconds", offset, -1e7, 1e7)
+        with file.open("rb") as opened:
+            transcript = read_transcript(str(file), opened.read(MAX_BYTES + 1))
+        with transaction.atomic():
+            user = first_account()
+            own = study_named(user, study)
+            same = Source.objects.of(own).filter(kind=Source.Kind.TRANSCRIPT, text=actions.text_of(transcript.turns))
+            source = (
+                same.filter(interview__participant__pseudonym__iexact=participant) if participant else same
+            ).first()
+            if source is None:
+                interview = actions.interview_for(user, own, participant, file.name)
+                source = actions.add_transcript(user, interview, transcript.turns, offset)
+            participant_named(
+                user,
+                own,
+                source.interview.participant.pseudonym,
+                "",
+                **{f"may_{use}": True for use in options["consent"]},
+            )
+        who, speakers = source.interview.participant, dict.fromkeys(t.speaker or "unnamed" for t in transcript.turns)
+        self.report(
+            asdict(transcript) | {"study": own.name, "participant": who.pseudonym, "interview": source.interview_id},
+            f"{own} has {len(transcript.turns)} turns for {who}. Speakers: {', '.join(speakers)}.",
+        )
