@@ -18,6 +18,13 @@ _ORDINARY = _TITLES | set(
     "interviewer participant speaker firing power shapley hjorth python english god "
     "monday tuesday wednesday thursday friday saturday sunday".split()
 )
+_ALSO_WORDS = set(
+    "will mark may bill rose hope grace faith joy art pat rob sue frank grant chase drew jack ray max miles "  # noqa: SIM905
+    "white brown black green gray young king long little hall hill wood park day best case page price field ward "
+    "general hospital university clinic centre center medical institute college school royal new north south east "
+    "west city street department unit first next research data science".split()
+)
+"""As names, these are replaced only where they have a capital."""
 CONTEXT = 40
 
 
@@ -58,7 +65,7 @@ def suggest(texts: Iterable[str], people: Mapping[str, str], used: Iterable[str]
         add(words, "Name", likely=likely)
         if (whole := suggestions.get(words.casefold())) and " " in words:
             for part in words.split():
-                add(part, "Name", whole.replacement, likely)
+                add(part, "Name", whole.replacement, likely and part.casefold() not in _ALSO_WORDS)
     return sorted(suggestions.values(), key=lambda suggestion: not suggestion.likely)
 
 
@@ -72,7 +79,7 @@ def _proper_nouns(text: str) -> dict[str, bool]:
         before = text[max(start - 12, 0) : start].rstrip(" \"“'‘(")
         titled = before.rstrip(".").rpartition(" ")[2].casefold() in _TITLES
         inside = titled or bool(before and before[-1] not in ".?!…:\n")
-        if runs and text[runs[-1][1] : start] == " ":
+        if runs and runs[-1][2] and text[runs[-1][1] : start] == " ":  # Not on from a sentence's first word.
             runs[-1] = (runs[-1][0], found.end(), True)
         elif inside or word.lower() not in lower:
             runs.append((start, found.end(), inside))
@@ -102,4 +109,5 @@ def _pattern(words: str) -> str:
         edge * (ord(c) < 0xE00 or 0x1E00 <= ord(c) < 0x2000)
         for edge, c in zip(edges, (words[0], words[-1]), strict=True)
     )
+    first += "(?-i:(?![a-z]))" * (words.casefold() in _ALSO_WORDS and not words.islower())
     return first + r"\s+".join(map(re.escape, words.split())) + last

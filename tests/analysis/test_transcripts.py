@@ -132,3 +132,9 @@ def test_names_addresses_and_numbers_are_suggested_and_replaced_consistently():
         "Well, I asked Dr. [Name 6] at [Name 5]. [Name 6]'s mail is [E-mail 1], [Phone 1]. [P1] saw 0.75 on 2020-01-31 in EEG."
     )
     assert finder({"Ann": "x", "José": "y"})("Annual Jose\u0301 [Name 1]") == [(7, 12, "y")]
+
+
+def test_ordinary_words_survive_a_name_beside_or_like_them():
+    text = "Ask Qorvath. I think Will will know, in general, at Zelmont General. General idea: qorvath."
+    found = {s.words: "X" for s in suggest([text], {}) if s.likely}
+    assert applied(text, finder(found)(text)) == "Ask X. I think X will know, in general, at X. General idea: X."
