@@ -1,20 +1,18 @@
 """Explanations of a typical patient, through the library, the command and the browser."""
 
-import shutil
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import sync_playwright
 from sklearn.inspection import partial_dependence
 
-from benchmarks.tools import fresh_seed, measured, report, timed, typical_patient
+from benchmarks.tools import browser_page, fresh_seed, measured, report, timed, typical_patient
 from explanations import ice, moments, what_if
 from explanations.inputs import judged_rows, sample
 from pipeline.clock import minutes
 from pipeline.run import Run
-from tests.browser.conftest import Server, logged_in
+from tests.browser.conftest import Server
 from tests.reference.stepwise import as_logistic, stepwise
 
 SAMPLED_WINDOWS = 2
@@ -46,11 +44,7 @@ def library(name, run):
 
 
 def pages(server, hours):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-        )
-        page = logged_in(browser.new_context(bypass_csp=True, viewport={"width": 1280, "height": 720}), server)
+    with browser_page(server) as page:
 
         def until_plotted(url):
             page.goto(server.address + url, wait_until="commit")

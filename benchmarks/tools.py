@@ -1,16 +1,20 @@
 """Timing, memory and fresh inputs."""
 
+import shutil
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 import edfio
 import numpy as np
 import psutil
+from playwright.sync_api import sync_playwright
 
 from pipeline.recordings.simulator.recipe import Recipe
 from pipeline.recordings.simulator.simulation import Simulation
+from tests.browser.conftest import FLAGS, logged_in
 from tests.builders import command_line, write_seizures
 
 
@@ -43,6 +47,13 @@ def measured(home, *arguments):
     if process.returncode:
         sys.exit(f"{arguments} failed.")
     return time.perf_counter() - start, peak / 1e6
+
+
+@contextmanager
+def browser_page(server):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+        yield logged_in(browser.new_context(bypass_csp=True, viewport={"width": 1280, "height": 720}), server)
 
 
 def report(what, ours, theirs=None, peer=""):

@@ -31,6 +31,8 @@ class Saturation:
 
     @property
     def report(self) -> str:
+        if not self.new_in_runs:
+            return "too few interviews"
         return "not reached" if self.reached is None else f"{self.reached}+{self.run}"
 
     def draw(self) -> "Figure":

@@ -1,4 +1,4 @@
-"""Fetching one case of a public corpus from PhysioNet. Nothing else in Ictalens uses the network."""
+"""Fetching one case of a public corpus from PhysioNet."""
 
 import http.client
 import re

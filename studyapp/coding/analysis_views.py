@@ -14,7 +14,7 @@ from analysis.qualitative import agreement
 from studyapp.coding import actions, tables
 from studyapp.coding.codebook import Tree
 from studyapp.coding.forms import GuestForm, numbers
-from studyapp.coding.index import SOURCE_STRIDE, codings_of, is_blind, passages_of, visible
+from studyapp.coding.index import SOURCE_STRIDE, Passages, codings_of, is_blind, passages_of, visible
 from studyapp.coding.models import Code, Coding
 from studyapp.coding.views import back
 from studyapp.core.access import Request, in_study
@@ -22,7 +22,7 @@ from studyapp.core.actions import set_blind, undoable
 from studyapp.core.models import Change, Study
 from studyapp.interviews.models import Interview
 
-ROWS = 100
+ROWS, CONTEXT = 100, 300
 _ROUTINE = ("conduct", "save_text", "save_response", "record_audio")
 
 
@@ -76,7 +76,7 @@ def saturation(request: Request, study: Study, figure: bool = False) -> HttpResp
 def in_words(estimate: agreement.Estimate) -> str:
     if estimate.value is None:
         return "undefined"
-    return f"{estimate.value:.2f}" + (" ({:.2f} to {:.2f})".format(*estimate.interval) if estimate.interval else "")
+    return f"{estimate.value:z.2f}" + (" ({:z.2f} to {:z.2f})".format(*estimate.interval) if estimate.interval else "")
 
 
 @in_study
@@ -102,6 +102,15 @@ def agreement_table(request: Request, study: Study) -> HttpResponse:
         context |= {"units": found.units, "overall": overall}
         context["rows"] = [(codes[compared.codes[n]], found.coded[n], row) for n, row in zip(page, rows, strict=True)]
     return render(request, "coding/agreement.html", context)
+
+
+def _in_context(passages: Passages, start: int, low: int, high: int, end: int) -> tuple[str, str, str]:
+    before, after = passages.between(max(start, low - CONTEXT), low), passages.between(high, min(end, high + CONTEXT))
+    if low - start > CONTEXT:
+        before = "… " + before.split(" ", 1)[-1]
+    if end - high > CONTEXT:
+        after = after.rsplit(" ", 1)[0] + " …"
+    return before, passages.between(low, high), after
 
 
 @in_study
@@ -138,10 +147,7 @@ def disagreements(request: Request, study: Study) -> HttpResponse:
                 "code": codes[compared.codes[code[cell]]],
                 "interview": interviews[int(passages.interview[unit[cell]])],
                 "place": "{}-{}".format(*divmod(start, SOURCE_STRIDE)),
-                "parts": [
-                    passages.between(a, b)
-                    for a, b in ((max(start, low - 300), low), (low, high), (high, min(end, high + 300)))
-                ],
+                "parts": _in_context(passages, start, low, high, end),
                 "codings": own.id.tolist(),
                 "verdict": Coding.Verdict(int(own.verdict.max())).label,
                 "coders": [

@@ -70,7 +70,8 @@ def test_published_saturation(published):
     found = saturation.assess(np.repeat(np.arange(8), new) == np.arange(8)[:, None])
     assert (found.new, found.base_codes, found.new_in_runs, found.report) == (new, 37, [7, 4, 1], "6+2")
     assert found.reached_in_other_orders < 0.5
-    assert saturation.assess(np.ones((3, 2), bool)).report == "not reached"
+    assert saturation.assess(np.ones((3, 2), bool)).report == "too few interviews"
+    assert saturation.assess(np.eye(8, dtype=bool)).report == "not reached"
 
 
 def material_of(said, finished):
