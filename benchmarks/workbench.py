@@ -10,7 +10,7 @@ import numpy as np
 from analysis.qualitative.refi.project import Case, Code, Coding, Project, Selection, Source
 from analysis.qualitative.refi.writing import write_project
 from benchmarks.tools import browser_page, fresh_seed, measured, report, timed
-from tests.browser.conftest import Server, start_interview
+from tests.browser.conftest import Server, click, start_interview
 from tests.builders import table_patient
 
 INTERVIEWS, CODES, CODINGS, CHARACTERS, LONGEST = 200, 500, 50_000, 40_000, 300_000

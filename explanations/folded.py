@@ -52,7 +52,7 @@ class Folded:
         axes.set_xlabel("Time of day (grey was not recorded)")
         figure.colorbar(shades, ax=[top, axes], label="Firing Power (0 to 1)", pad=0.02)
         if self.marks:
-            figure.legend(loc="outside lower center", ncols=5, fontsize=10)
+            figure.legend(loc="outside upper center", ncols=5, fontsize=10)
         return figure
 
 

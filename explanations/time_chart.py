@@ -116,7 +116,7 @@ class TimeChart:
             right.set_yticks(*zip(*self.right.ticks, strict=True))
         axes.xaxis.set_major_locator(dates.AutoDateLocator(minticks=4, maxticks=10))
         axes.xaxis.set_major_formatter(dates.DateFormatter("%H:%M\n%d %b"))
-        figure.legend(loc="outside lower center", ncols=5, fontsize=10)
+        figure.legend(loc="outside upper center", ncols=5, fontsize=10)
         return figure
 
 
