@@ -17,15 +17,6 @@ GAP = "#dfe2e6"
 RECORDED = "#5b6470"
 
 FEATURE_VALUE_MAP = "viridis"
-FAMILIES = {
-    "delta": "#332288",
-    "theta": "#44aa99",
-    "alpha": "#117733",
-    "beta": "#999933",
-    "gamma": "#cc6677",
-    "total": "#882255",
-    "variance": "#a0724a",
-}
 FLAGS = {"Flat": "#222255", "Clipped": "#663333", "Muscle": "#ee7733", "Movement": "#33bbee"}
 NIGHT = "#f1f0fa"
 MEMBER = "#b4bac2"
@@ -38,5 +29,5 @@ CIRCADIAN = "#332288"
 INFLUENCE = "#9fd9c8"
 FOCUS = "#f5dbe9"
 POWER_MAP = "bone_r"
-OTHER_RUNS = tuple(FAMILIES.values())
+OTHER_RUNS = ("#332288", "#44aa99", "#117733", "#999933", "#cc6677", "#882255", "#a0724a", "#0099cc", "#ee7733")
 RATINGS = ("#8c510a", "#d8b365", "#d9d9d9", "#5ab4ac", "#01665e")

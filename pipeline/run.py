@@ -69,8 +69,16 @@ class Run:
     def until(self, time: Time) -> Self:
         """The run as if nothing later had been recorded."""
         timeline = self.timeline.until(time)
+        return self._part(timeline, slice(len(timeline.times)))
+
+    def after(self, time: Time) -> Self:
+        """The run as if its test period began then."""
+        rows = slice(int(np.searchsorted(self.timeline.times, time, "right")), None)
+        return self._part(self.timeline.part(rows), rows)
+
+    def _part(self, timeline: Timeline, rows: slice) -> Self:
         arrays = {name: getattr(self, name) for name in _ARRAYS}
-        kept: dict[str, Any] = {name: a[: len(timeline.times)] for name, a in arrays.items() if a is not None}
+        kept: dict[str, Any] = {name: a[rows] for name, a in arrays.items() if a is not None}
         return replace(self, timeline=timeline, **kept)
 
     def save(self, folder: Path) -> None:

@@ -78,7 +78,7 @@ def _proper_nouns(text: str) -> dict[str, bool]:
             continue
         before = text[max(start - 12, 0) : start].rstrip(" \"“'‘(")
         titled = before.rstrip(".").rpartition(" ")[2].casefold() in _TITLES
-        inside = titled or bool(before and before[-1] not in ".?!…:\n")
+        inside = titled or bool(re.search(r"\w[^\w.?!…:\n]*\Z", before))
         if runs and runs[-1][2] and text[runs[-1][1] : start] == " ":  # Not on from a sentence's first word.
             runs[-1] = (runs[-1][0], found.end(), True)
         elif inside or word.lower() not in lower:

@@ -1,15 +1,14 @@
 """A study's codebook, quotations and project as files."""
 
-import io
 import uuid
 from collections import defaultdict
 from typing import Any
 
 from analysis import spreadsheets
+from analysis.documents import Block, Heading, Quote, as_docx
 from analysis.qualitative.anchoring import applied, moved
 from analysis.qualitative.refi import project as refi
 from analysis.qualitative.refi.writing import write_codebook, write_project
-from analysis.qualitative.transcripts.files import plain_text
 from pipeline.errors import InputError
 from studyapp.coding.codebook import Tree
 from studyapp.coding.disclosure import Disclosure
@@ -118,26 +117,16 @@ def _quotations(study: Study, allowed: Disclosure, tree: Tree) -> Rows:
 
 
 def _word(study: Study, book: Rows, quoted: Rows) -> bytes:
-    import docx
-
-    document, file, by_code = docx.Document(), io.BytesIO(), defaultdict(dict)  # type: ignore[var-annotated]
-    document.core_properties.author = document.core_properties.comments = ""
-    document.add_heading(plain_text(study.name), 0)
+    by_code: dict[Any, dict[Any, Quote]] = defaultdict(dict)
     for code, _, text, who, group, shown, _, negative, origin in quoted[1:]:
-        by_code[code][text, who] = ", ".join(
-            str(part) for part in (who, group, origin, shown, "negative case" if negative else "") if part
-        )
+        credit = (who, group, origin, shown, "negative case" if negative else "")
+        by_code[code][text, who] = Quote(str(text), ", ".join(str(part) for part in credit if part))
+    blocks: list[Block] = []
     for code, name, kind, _, level, *texts, _ in book[1:]:
-        document.add_heading(plain_text(f"{name} ({kind})"), min(int(level or 1), 9))
-        for label, text in zip(("", "Examples: ", "Lesson: "), texts, strict=True):
-            if text:
-                document.add_paragraph(plain_text(f"{label}{text}"))
-        for (text, _), credit in by_code[code].items():
-            paragraph = document.add_paragraph()
-            paragraph.add_run(f"“{text}”").italic = True
-            paragraph.add_run(plain_text(f" — {credit}"))
-    document.save(file)
-    return file.getvalue()
+        blocks.append(Heading(f"{name} ({kind})", min(int(level or 1), 9) + 1))
+        blocks += [f"{label}{text}" for label, text in zip(("", "Examples: ", "Lesson: "), texts, strict=True) if text]
+        blocks += by_code[code].values()
+    return as_docx(study.name, blocks)
 
 
 def _codes(allowed: Disclosure, tree: Tree) -> list[refi.Code]:

@@ -1,38 +1,42 @@
 """Every write to a conjecture."""
 
+from dataclasses import asdict
+from typing import Any
+
 from django.contrib.auth.models import User
 from django.utils import timezone
 from django_tasks import task
 
+from analysis.conjectures import NO_MODEL, Plan, module_of
 from pipeline.errors import InputError
 from pipeline.progress import Progress, silent
-from studyapp.coding.models import Memo, Quotation
-from studyapp.conjectures.models import Conjecture
+from studyapp.conjectures import testing
+from studyapp.conjectures.models import Attempt, Conjecture
 from studyapp.core import jobs
-from studyapp.core.access import change
+from studyapp.core.access import Right, change
 from studyapp.core.models import Study
-from studyapp.interviews.models import Step
-from studyapp.runs.models import Run, Seal
+from studyapp.interviews import guides
+from studyapp.interviews.models import Guide, Interview, Step
+from studyapp.runs.models import SEALED, Run, Seal
 
-NO_MODEL = "Its run is imported output, so there is no model to retrain. That needs the patient's EEG or features."
+FOLLOW_UP = guides.Item("What do you make of this result?", probes=["What would you test next?"])
 
 
-def raise_conjecture(
-    user: User, study: Study, claim: str, run: Run, **origin: Quotation | Memo | Step | None
-) -> Conjecture:
-    """The origin is any of a `quotation`, a `memo` and a `step`."""
+def raise_conjecture(user: User, study: Study, claim: str, run: Run, cohort: bool = False, **origin: Any) -> Conjecture:
+    """The origin is any of a `quotation`, a `memo`, a `step` and a `moment`."""
     with change(user, study, "raise_conjecture") as entry:
-        conjecture = Conjecture(study=study, claim=claim, run=run, raised_by=user, **origin)
+        conjecture = Conjecture(study=study, claim=claim, run=run, cohort=cohort, raised_by=user, **origin)
         conjecture.save()
         return entry.about(conjecture, run=run.pk)
 
 
-def register(user: User, conjecture: Conjecture) -> None:
-    """Put the claim and its test on record, with the time."""
+def register(user: User, conjecture: Conjecture, plan: Plan) -> None:
+    """Freeze the test and its rule, and note which data nobody can have seen yet."""
+    _check(conjecture, plan)
     with change(user, conjecture.study, "register_conjecture") as entry:
-        Conjecture.objects.of(conjecture.study).filter(pk=conjecture.pk, registered=None).update(
-            registered=timezone.now()
-        )
+        frozen = {"plan": asdict(plan), "rule": plan.rule, "seen": testing.seen_so_far(), "registered": timezone.now()}
+        if not Conjecture.objects.of(conjecture.study).filter(pk=conjecture.pk, registered=None).update(**frozen):
+            raise InputError("It is registered already. For another test, raise another conjecture.")
         entry.about(conjecture).refresh_from_db()
 
 
@@ -45,39 +49,69 @@ def open_seal(user: User, conjecture: Conjecture, seal: Seal) -> None:
         conjecture.seals.add(entry.about(seal, conjecture=conjecture.pk))
 
 
-def start_retrains(user: User, conjecture: Conjecture) -> None:
-    """Queue the single-family retrains as a background job."""
+def _check(conjecture: Conjecture, plan: Plan) -> None:
+    if module_of(plan.test).RETRAINS and not conjecture.run.has_model:
+        raise InputError(NO_MODEL)
+    if module_of(plan.test).RETRAINS and conjecture.run.parent_id:
+        raise InputError(f"This run is a retrain itself. Test its parent, run {conjecture.run.parent_id}.")
+
+
+def new_attempt(user: User, conjecture: Conjecture, plan: Plan, *, queued: bool = False) -> Attempt:
+    """Unless it is `queued` as a job, `perform` it next."""
     study = conjecture.study
-    with change(user, study, "start_retrains") as entry:
+    with change(user, study, "test_conjecture") as entry:
         conjecture = Conjecture.objects.of(study).select_for_update().get(pk=conjecture.pk)
-        if not conjecture.run.has_model:
-            raise InputError(NO_MODEL)
-        if conjecture.retrains.exists() or (conjecture.job and conjecture.job.active):
-            raise InputError("Its retrains are done or under way already.")
-        conjecture.job = jobs.enqueue(
-            retrain_task, "Retraining on single families", conjecture.pk, user.pk, study=study
-        )
-        entry.about(conjecture, job=conjecture.job.pk).save()
+        _check(conjecture, plan)
+        if conjecture.registered and asdict(plan) != conjecture.plan:
+            raise InputError("Its test was frozen when it was registered. For another, raise another conjecture.")
+        if not (conjecture.cohort or conjecture.run.score):
+            raise InputError(SEALED)
+        if any(attempt.job and attempt.job.active for attempt in conjecture.attempts.all()):
+            raise InputError("A test of it is under way already.")
+        attempt = conjecture.attempts.create(study=study, plan=asdict(plan), rule=conjecture.rule or plan.rule)
+        if queued:
+            light = not conjecture.cohort and {conjecture.run.model, plan.model} <= {"logistic", ""}
+            queue = attempt_task.using(queue_name="quick" if light or not module_of(plan.test).RETRAINS else "slow")
+            attempt.job = jobs.enqueue(queue, f"The test “{plan.test}”", attempt.pk, user.pk, study=study)
+            attempt.save()
+        entry.about(conjecture, attempt=attempt.pk)
+        return attempt
 
 
 @task(queue_name="quick")
-def retrain_task(job_id: int, conjecture_id: int, user_id: int) -> None:
+def attempt_task(job_id: int, attempt_id: int, user_id: int) -> None:
     def work(progress: Progress) -> None:
-        retrain(User.objects.get(pk=user_id), Conjecture.unscoped.get(pk=conjecture_id), progress)
+        perform(User.objects.get(pk=user_id), Attempt.unscoped.get(pk=attempt_id), progress)
 
     jobs.perform(job_id, work)
 
 
-def retrain(user: User, conjecture: Conjecture, progress: Progress = silent) -> None:
-    from analysis.conjectures import single_families
-    from studyapp.runs.actions import add_retrain
+def perform(user: User, attempt: Attempt, progress: Progress = silent) -> Attempt:
+    values = testing.evaluate(attempt.conjecture, Plan(**attempt.plan), progress)
+    with change(user, attempt.study, "record_verdict") as entry:
+        Attempt.objects.of(attempt.study).filter(pk=attempt.pk).update(**values)
+        entry.about(attempt.conjecture, attempt=attempt.pk)
+    return Attempt.objects.of(attempt.study).get(pk=attempt.pk)
 
-    parent = conjecture.run
-    if parent.dataset is None:
-        raise InputError(NO_MODEL)
-    # Nothing is fitted on test data, and what the retrains say of sealed data stays as hidden as the parent's.
-    whole = parent.dataset.open(sealed_too=True), parent.open(sealed_too=True)
-    results = single_families.retrain(*whole, parent.model, progress)
-    runs = [add_retrain(parent, family.key, family.label, result) for family, result in results]
-    with change(user, conjecture.study, "record_retrains") as entry:
-        entry.about(conjecture, runs=[run.pk for run in runs]).retrains.set(runs)
+
+def make_step(user: User, attempt: Attempt, guide: Guide, interview: Interview | None = None) -> Step:
+    """Add the result to the guide, or to its next version if it is in use; and to an `interview` as its next step."""
+    result, study = attempt.result, attempt.study
+    if result is None:
+        raise InputError("This attempt has no result to show.")
+    # The claim itself is left out: it may hold another participant's words.
+    text = f"We tested this idea: {module_of(attempt.plan['test']).CLAIM}\n\n{attempt.status}. {result['sentence']}"
+    shown: dict[str, Any] = {}
+    if not attempt.conjecture.cohort:
+        row = attempt.rows[0]
+        shown = {"run": Run.objects.get(pk=row["run"]), "kind": "time_plot", "others": row["retrains"]}
+    with change(user, study, "follow_up", Right.INTERVIEW) as entry:
+        guide = guides.next_version(user, guide) if guide.in_use else guide
+        step = guides.append(guide, guides.StepContent("A conjecture, tested", [FOLLOW_UP], text, **shown))
+        attempt.steps.add(step)
+        if interview:
+            interview = Interview.objects.of(study).select_for_update().get(pk=interview.pk)
+            interview.order.insert(interview.position + 1, step.pk)
+            interview.version += 1
+            interview.save(update_fields=["order", "version"])
+        return entry.about(step, attempt=attempt.pk)

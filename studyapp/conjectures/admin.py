@@ -1,44 +1,83 @@
+"""Starting tests from the admin, on conjectures or straight on runs."""
+
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import render
 from django.utils.html import format_html
 
+from analysis.conjectures import Plan, module_of
 from pipeline.errors import InputError
 from studyapp.conjectures import actions
+from studyapp.conjectures.forms import AdminRunsForm, PlanForm
 from studyapp.conjectures.models import Conjecture
-from studyapp.core.access import Request, studies_of
+from studyapp.core.access import Request, Right, studies_of
 from studyapp.core.admin import ReadOnlyAdmin
+from studyapp.runs.models import Run
+
+
+class TestingAdmin(ReadOnlyAdmin):
+    actions = ["test"]
+
+    @admin.display(description="Page")
+    def page(self, row: Conjecture | Run) -> str:
+        return format_html('<a href="{}">Open</a>', row.get_absolute_url())
+
+    def ask_and_start(
+        self, request: Request, form: PlanForm, rows: QuerySet, conjecture_of: Callable[[Any, Plan], Conjecture]
+    ) -> HttpResponse | None:
+        form.is_bound = "test" in request.POST
+        plan = form.submit(lambda **_: form.plan())
+        if plan is None:
+            return render(request, "conjectures/admin_test.html", {"form": form, "rows": rows})
+        for row in rows:
+            try:
+                with transaction.atomic():
+                    conjecture = conjecture_of(row, plan)
+                    own = Plan(**conjecture.plan) if conjecture.registered else plan
+                    attempt = actions.new_attempt(request.user, conjecture, own, queued=True)
+            except PermissionDenied:
+                self.message_user(request, f"{row}: a viewer cannot start a test.", messages.ERROR)
+            except InputError as error:
+                self.message_user(request, f"{row}: {error}", messages.ERROR)
+            else:
+                told = '{} is being tested. <a href="{}">Follow the test</a>.'
+                self.message_user(request, format_html(told, row, attempt.get_absolute_url()))
+        return None
 
 
 @admin.register(Conjecture)
-class ConjectureAdmin(ReadOnlyAdmin):
-    list_display = ["claim", "about", "status", "result"]
-    list_select_related = ["study", "run__patient", "job"]
-    fields = ["claim", "study", "run", "raised_by", "created", "status", "result"]
-    actions = ["start_retrains"]
+class ConjectureAdmin(TestingAdmin):
+    list_display = ["claim", "study", "about", "status", "page"]
+    list_select_related = ["study", "run__patient"]
+    fields = ["claim", "study", "about", "raised_by", "created", "status", "page"]
 
     def get_queryset(self, request: Any) -> QuerySet[Conjecture]:
-        return Conjecture.unscoped.filter(study__in=studies_of(request.user)).prefetch_related("retrains")
+        return Conjecture.unscoped.filter(study__in=studies_of(request.user)).prefetch_related("attempts__job")
 
-    @admin.display(description="About")
-    def about(self, conjecture: Conjecture) -> str:
-        return f"{conjecture.run}, in {conjecture.study}"
+    @admin.action(description="Test")
+    def test(self, request: Request, queryset: QuerySet[Conjecture]) -> HttpResponse | None:
+        return self.ask_and_start(request, PlanForm(request), queryset, lambda row, _: row)
 
-    @admin.display(description="Result")
-    def result(self, conjecture: Conjecture) -> str:
-        return format_html('<a href="{}">Open</a>', conjecture.get_absolute_url())
 
-    @admin.action(description="Retrain on each band, total power and variance alone")
-    def start_retrains(self, request: Request, queryset: QuerySet[Conjecture]) -> None:
-        for conjecture in queryset:
-            try:
-                actions.start_retrains(request.user, conjecture)
-            except PermissionDenied:
-                self.message_user(request, f"{conjecture}: a viewer cannot start a test.", messages.ERROR)
-            except InputError as error:
-                self.message_user(request, f"{conjecture}: {error}", messages.ERROR)
-            else:
-                link = format_html('<a href="{}">Follow the retrains</a>', conjecture.get_absolute_url())
-                self.message_user(request, format_html("{} is being tested. {}.", conjecture, link))
+@admin.register(Run)
+class RunAdmin(TestingAdmin):
+    list_display = ["__str__", "created", "page"]
+    list_select_related = ["patient"]
+    fields = ["patient", "model", "created", "page"]
+    search_fields = ["patient__name"]
+
+    @admin.action(description="Test a conjecture")
+    def test(self, request: Request, queryset: QuerySet[Run]) -> HttpResponse | None:
+        form = AdminRunsForm(request)
+        form.fields["study"].queryset = studies_of(request.user, Right.CODE)  # type: ignore[attr-defined]
+
+        def raised(run: Run, plan: Plan) -> Conjecture:
+            return actions.raise_conjecture(request.user, form.cleaned_data["study"], module_of(plan.test).CLAIM, run)
+
+        return self.ask_and_start(request, form, queryset, raised)

@@ -34,14 +34,6 @@ def seals(request: Request, study: Study) -> HttpResponse:
 
 @require_POST
 @in_study
-def register(request: Request, study: Study, conjecture_id: int) -> HttpResponse:
-    conjecture = get_object_or_404(Conjecture.objects.of(study), pk=conjecture_id)
-    actions.register(request.user, conjecture)
-    return redirect(conjecture)
-
-
-@require_POST
-@in_study
 def open_seal(request: Request, study: Study, conjecture_id: int, seal_id: int) -> HttpResponse:
     conjecture = get_object_or_404(Conjecture.objects.of(study), pk=conjecture_id)
     actions.open_seal(request.user, conjecture, get_object_or_404(Seal.objects.of(study), pk=seal_id))

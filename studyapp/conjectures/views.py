@@ -1,46 +1,50 @@
+from collections import Counter
 from functools import partial
+from typing import Any
 
-from django import forms
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
+from analysis.conjectures import TESTS, Plan, module_of
 from pipeline.errors import InputError
 from studyapp.coding.actions import quotation_at
 from studyapp.coding.forms import numbers
 from studyapp.coding.models import Memo, Quotation
 from studyapp.coding.views import chosen_words
 from studyapp.conjectures import actions
-from studyapp.conjectures.models import Conjecture
+from studyapp.conjectures.forms import ConjectureForm, PlanForm
+from studyapp.conjectures.models import Attempt, Conjecture
 from studyapp.core.access import Request, Right, change, in_study, requires
-from studyapp.core.forms import Form, paragraph
 from studyapp.core.models import Study
 from studyapp.interviews import conducting
-from studyapp.interviews.models import Interview
+from studyapp.interviews.models import Guide, Interview
 from studyapp.runs.forms import offer_runs
-from studyapp.runs.models import SEALED, Run, Seal
-from studyapp.runs.views import time_plot_data
-
-
-class ConjectureForm(Form):
-    claim = paragraph(help_text="In plain words, and such that a test could show it to be wrong.")
-    run = forms.ModelChoiceField(Run.objects.none(), label="The run it is about")
+from studyapp.runs.models import Run, Seal
+from studyapp.runs.responses import attachment
 
 
 @in_study
 def conjectures(request: Request, study: Study) -> HttpResponse:
-    rows = Conjecture.objects.of(study).select_related("run__patient", "job").prefetch_related("retrains")
+    rows = Conjecture.objects.of(study).select_related("run__patient", "quotation", "memo")
+    rows = rows.prefetch_related("attempts__job", "attempts__steps__guide")
     return render(request, "conjectures/list.html", {"study": study, "tab": "conjectures", "conjectures": rows})
 
 
 @requires(Right.CODE)
 def raise_conjecture(request: Request, study: Study) -> HttpResponse:
-    """From the `quotation` or the `memo` in the address, if there is one."""
+    """From the `quotation`, the `memo`, or the `run` and moment (`at`) in the address, if there is one."""
     quotation = Quotation.objects.of(study).filter(pk__in=numbers(request.GET.getlist("quotation"))).first()
     origin: dict = {"quotation": quotation, "step": quotation.step if quotation else None}
     origin |= {"memo": Memo.objects.of(study).filter(pk__in=numbers(request.GET.getlist("memo"))).first()}
     on_screen = quotation.step.run if quotation and quotation.step else None
+    if named := Run.objects.filter(pk__in=numbers(request.GET.getlist("run"))).first():
+        from explanations import moments
+
+        on_screen, at = named, request.GET.get("at")
+        origin["moment"] = moments.parse(named.open(), at).key if at else ""
     form = ConjectureForm(request, initial={"run": on_screen})
     offer_runs(form.fields["run"], on_screen)
     if conjecture := form.submit(partial(actions.raise_conjecture, request.user, study, **origin)):
@@ -75,31 +79,52 @@ def quick_conjecture(request: Request, study: Study, interview_id: int) -> HttpR
 
 @in_study
 def conjecture(request: Request, study: Study, conjecture_id: int) -> HttpResponse:
-    """The claim, where it came from, and its test. A POST starts the retrains."""
+    """The claim, where it came from, and its attempts. A POST starts one, or registers its test."""
     conjecture = get_object_or_404(Conjecture.objects.of(study), pk=conjecture_id)
-    if request.method == "POST":
-        actions.start_retrains(request.user, conjecture)
+    attempts = list(conjecture.attempts.select_related("job"))
+    wanted = [attempt for attempt in attempts if str(attempt.pk) == request.GET.get("attempt")]
+    shown = next(reversed(wanted or attempts), None)
+    form = PlanForm(request, initial=shown.plan if shown else None)
+
+    def act(**_: object) -> Conjecture:
+        plan = Plan(**conjecture.plan) if conjecture.registered else form.plan()
+        if "register" in request.POST:
+            actions.register(request.user, conjecture, plan)
+        else:
+            actions.new_attempt(request.user, conjecture, plan, queued=True)
+        return conjecture
+
+    if act() if request.method == "POST" and conjecture.registered else form.submit(act):
         return redirect(conjecture)
-    retrains = [run for run in conjecture.retrains.order_by("pk") if run.score]
-    context = {
-        "study": study,
-        "tab": "conjectures",
-        "conjecture": conjecture,
-        "retrains": retrains,
-        "above": [run.variant_label for run in retrains if run.score["above_chance"]],
-        "not_above": [run.variant_label for run in retrains if not run.score["above_chance"]],
-        "no_model": SEALED if not conjecture.run.score else "" if conjecture.run.has_model else actions.NO_MODEL,
-        "sealed": Seal.objects.of(study).filter(opened=None),
-    }
+    context: dict[str, Any] = {"study": study, "tab": "conjectures", "conjecture": conjecture, "form": form}
+    context |= {"attempts": attempts, "attempt": shown, "sealed": Seal.objects.of(study).filter(opened=None)}
+    context["rules"] = [
+        (name, " ".join(module_of(name).RULE.split()).replace("{margin:g}", "the margin")) for name in TESTS
+    ]
+    context["frozen"] = Plan(**conjecture.plan) if conjecture.registered else None
+    if shown and shown.result:
+        runs = Run.objects.filter(pk__in=[row["run"] for row in shown.rows]).select_related("patient")
+        labels = Counter(moment.label for run in runs for moment in run.visible_moments())
+        context |= {"original": runs[0], "labels": labels.most_common(), "guide": Guide.objects.of(study).last()}
+        context["live"] = Interview.objects.of(study).filter(finished=None, begun__isnull=False, guide__isnull=False)
     return render(request, "conjectures/conjecture.html", context)
 
 
-@in_study
-def overlay(request: Request, study: Study, conjecture_id: int) -> HttpResponse:
-    from explanations.palette import FAMILIES
-    from explanations.time_plot import Overlay
+@require_POST
+@requires(Right.INTERVIEW)
+def follow_up(request: Request, study: Study, attempt_id: int) -> HttpResponse:
+    attempt = get_object_or_404(Attempt.objects.of(study), pk=attempt_id)
+    live = Interview.objects.of(study).filter(finished=None, pk__in=numbers(request.POST.getlist("interview"))).first()
+    guide = Guide.objects.of(study).filter(**{"title": live.guide.title} if live and live.guide else {}).last()
+    if guide is None:
+        raise InputError("This study has no guide yet. Draft one from a run first.")
+    step = actions.make_step(request.user, attempt, guide, live)
+    messages.info(request, f"It is the next step for {live.participant}." if live else f"It is in {step.guide}.")
+    return redirect(attempt)
 
-    conjecture = get_object_or_404(Conjecture.objects.of(study), pk=conjecture_id)
-    retrains = conjecture.retrains.order_by("pk")
-    overlays = [Overlay(run.variant_label.capitalize(), FAMILIES[run.variant], run.open()) for run in retrains]
-    return time_plot_data(request, conjecture.run, overlays)
+
+@requires(Right.MANAGE)
+def report(request: Request, study: Study, file_format: str) -> HttpResponse:
+    from studyapp.conjectures.report import write
+
+    return attachment(write(request.user, study, file_format)[0], "application/octet-stream", f"{study}.{file_format}")

@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
+from analysis.conjectures import Plan
 from pipeline.recordings.simulator.recipe import Recipe, Truth
 from pipeline.settings import Settings
 from studyapp.coding import actions as coding
@@ -33,7 +34,7 @@ def build(user: User, say: Callable[[str], None]) -> Study:
     if study := Study.objects.filter(name=fixture["name"]).first():
         return study
     runs = {patient["name"]: _run(patient, fixture["channels"], say) for patient in fixture["patients"]}
-    say("Writing the study and testing its conjecture")
+    say("Writing the study and testing its conjectures")
     with transaction.atomic():
         study = create_study(user, fixture["name"])
         steps = [
@@ -50,7 +51,11 @@ def build(user: User, say: Callable[[str], None]) -> Study:
         for interview in fixture["interviews"]:
             _hold(user, guide, interview)
         _build_theory(user, study, fixture)
-        conjectures.retrain(user, _raise(user, study, fixture["conjecture"], runs))
+        for entry in fixture["conjectures"]:
+            attempt = conjectures.new_attempt(user, _raise(user, study, entry, runs), Plan(entry["test"]))
+            attempt = conjectures.perform(user, attempt)
+            if entry.get("follow_up"):
+                conjectures.make_step(user, attempt, guide)
     return study
 
 

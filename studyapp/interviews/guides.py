@@ -47,6 +47,7 @@ class StepContent:
     picture_id: int | None = None
     groups: Sequence[str] = ()
     block: str = ""
+    others: Sequence[int] = ()
 
     @classmethod
     def of(cls, step: Step) -> "StepContent":
@@ -149,10 +150,11 @@ def checked(step: Step, content: StepContent) -> Step:
             raise InputError(f"“{item.text[:60]}” needs 2 to {MAX_OPTIONS} options, one a line.")
         if item.kind == Question.Kind.RATING and len(item.options) not in (0, 2):
             raise InputError(f"“{item.text[:60]}” is a rating. Give the words for its two ends, or none.")
+    others = content.others or (step.others if (step.run, step.kind) == (content.run, content.kind) else [])
     for field in fields(content):
         if field.name != "questions":
             setattr(step, field.name, getattr(content, field.name))
-    step.groups, step.moment = list(content.groups), ""
+    step.groups, step.others, step.moment = list(content.groups), list(others), ""
     if content.run and content.run.score:  # A step of a sealed run is copied as it is, and says that it is sealed.
         from explanations import moments
 

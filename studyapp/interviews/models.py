@@ -58,6 +58,8 @@ class Step(StudyData):
     groups = models.JSONField(default=list)
     """Only these see it; everyone if it is empty."""
     block = models.CharField(max_length=120, blank=True)
+    others = models.JSONField(default=list)
+    """The IDs of runs to draw behind a time plot."""
 
     class Meta:
         ordering = ["position", "pk"]

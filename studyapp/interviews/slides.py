@@ -50,7 +50,7 @@ def _slide(step: Step) -> Slide:
     paragraphs, image = step.text.splitlines(), bytes(step.picture.content) if step.picture else None
     if step.run:
         try:
-            image = stored.read(step.run, KINDS[step.kind], step.moment, "png")
+            image = stored.of_step(step.run, KINDS[step.kind], step.moment, step.others)
         except InputError as error:
             paragraphs.append(str(error))
         else:

@@ -14,6 +14,7 @@ from django.shortcuts import get_object_or_404, render
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare
+from django.utils.text import Truncator
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
@@ -24,6 +25,7 @@ from studyapp.core.models import Study
 from studyapp.interviews import actions, conducting
 from studyapp.interviews.forms import TextForm
 from studyapp.interviews.models import Interview, Question, Step
+from studyapp.runs import stored
 from studyapp.runs.models import SEALED
 from studyapp.runs.views import image_of, time_plot_data
 
@@ -111,6 +113,7 @@ def state(request: Request, seat: Seat) -> HttpResponse:
     document |= {
         "position": interview.position,
         "steps": len(interview.order),
+        "titles": [] if isinstance(seat.actor, Guest) else [Truncator(step).chars(44) for step in interview.steps()],
         "leads": seat.leads,
         "view": interview.view,
     }
@@ -165,7 +168,7 @@ def shown(request: Request, seat: Seat, step_id: int, part: str) -> HttpResponse
     if part == "picture" and step.picture:
         return HttpResponse(bytes(step.picture.content), "image/png")
     if part == "chart" and step.run and step.kind == "time_plot":
-        return time_plot_data(request, step.run, at=opened or step.moment)
+        return time_plot_data(request, step.run, stored.overlays(step.run, step.others), at=opened or step.moment)
     if step.run and (part == "figure" or (part == "moment" and opened)):
         return image_of(
             step.run, *((KINDS["drivers"], opened) if part == "moment" else (KINDS[step.kind], step.moment))

@@ -100,10 +100,9 @@ def import_outputs(results: Mapping[str, pipeline.run.Run], model: str) -> list[
         return runs
 
 
-def add_retrain(parent: Run, variant: str, label: str, result: pipeline.run.Run) -> Run:
-    run = Run(patient=parent.patient, dataset=parent.dataset, model=parent.model, parent=parent)
-    run.variant, run.variant_label = variant, label
-    run.fingerprint = checksum(parent.fingerprint, variant, result.versions)
+def add_retrain(parent: Run, label: str, model: str, result: pipeline.run.Run) -> Run:
+    run = Run(patient=parent.patient, dataset=parent.dataset, model=model, parent=parent, variant=label[:120])
+    run.fingerprint = checksum(parent.fingerprint, label, result.versions)
     with storing() as folder_for:
         return repeated(run) or _save(run, result, folder_for(run))
 

@@ -31,6 +31,10 @@ def verdict(score: dict[str, Any]) -> str:
 
 
 def score_table(runs: Iterable[Run]) -> str:
+    return as_table(score_rows(runs))
+
+
+def score_rows(runs: Iterable[Run]) -> list[list[str]]:
     rows = [
         [
             "Run",
@@ -61,7 +65,7 @@ def score_table(runs: Iterable[Run]) -> str:
                 verdict(score),
             ]
         )
-    return as_table(rows)
+    return rows
 
 
 def interval(ends: Sequence[float] | None) -> str:

@@ -153,15 +153,14 @@ class Run(Stored):
     model = models.CharField(max_length=120)
     parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="retrains")
     variant = models.CharField(max_length=120, blank=True)
-    """What a retrain changed, as a key and in words."""
-    variant_label = models.CharField(max_length=120, blank=True)
+    """What a retrain changed, in words."""
     fingerprint = models.CharField(max_length=64, db_index=True)
     """Equal for runs of the same data and settings."""
     whole_score = models.JSONField()
     """Sealed data included. Show `score`."""
 
     def __str__(self) -> str:
-        variant = f", {self.variant_label} only" if self.variant else ""
+        variant = f", {self.variant}" if self.variant else ""
         return f"{self.patient.title}, {self.model}{variant} (run {self.pk})"
 
     def get_absolute_url(self) -> str:
@@ -174,7 +173,7 @@ class Run(Stored):
     @property
     def short(self) -> str:
         """Among one patient's runs."""
-        return f"Run {self.pk}, {self.variant_label or self.model}"
+        return f"Run {self.pk}, {self.variant or self.model}"
 
     @property
     def score(self) -> dict[str, Any]:

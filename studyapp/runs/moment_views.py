@@ -4,7 +4,7 @@ from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from studyapp.core.access import Request
+from studyapp.core.access import Request, Right, studies_of
 from studyapp.core.forms import Form, paragraph
 from studyapp.core.names import MAX_NAME_LENGTH
 from studyapp.runs.models import MarkedMoment
@@ -46,6 +46,7 @@ def moment(request: Request, run_id: int) -> HttpResponse:
         "marked": marked,
         "form": form,
         "labels": LABELS,
+        "studies": studies_of(request.user, Right.CODE),
         "peak": result.firing_power[found.peak(result)],
         "around": circumstances.describe(result, found, run.dataset.open() if run.dataset else None),
     }

@@ -1,12 +1,20 @@
 """Explanations as files. A run never changes, so each is made once."""
 
 import json
+from collections.abc import Iterable
 from importlib import metadata
+from itertools import cycle
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from django.utils.text import capfirst
 
 from explanations.kinds import Explanation, Kind
 from pipeline.storage import atomic, checksum
 from studyapp.runs.models import Run
+
+if TYPE_CHECKING:
+    from explanations.time_plot import Overlay
 
 TYPES = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf", "json": "application/json"}
 SECTIONS = "sections"
@@ -57,3 +65,27 @@ def read(run: Run, kind: Kind, at: str, file_format: str) -> bytes | None:
     if not path.exists() and not kind.slow:
         make(run, kind, at, file_format)
     return path.read_bytes() if path.exists() else None
+
+
+def overlays(run: Run, others: Iterable[int | str]) -> list["Overlay"]:
+    """Those of the patient's runs that have these IDs."""
+    from explanations.palette import OTHER_RUNS
+    from explanations.time_plot import Overlay
+
+    wanted = set(map(str, others))
+    chosen = [other for other in run.patient.runs.order_by("pk") if str(other.pk) in wanted]
+    return [
+        Overlay(capfirst(other.variant) if other.parent_id == run.pk else other.short, colour, other.open())
+        for other, colour in zip(chosen, cycle(OTHER_RUNS))
+    ]
+
+
+def overlaid(run: Run, others: Iterable[int]) -> bytes:
+    """The time plot with other runs behind it, as PNG."""
+    from explanations import time_plot
+
+    return as_bytes(run, time_plot.explain(run.open(), overlays(run, others)), "png")
+
+
+def of_step(run: Run, kind: Kind, at: str, others: list[int]) -> bytes | None:
+    return overlaid(run, others) if others else read(run, kind, at, "png")

@@ -53,12 +53,8 @@ def run(request: Request, run_id: int) -> HttpResponse:
 
 def time_plot(request: Request, run_id: int) -> HttpResponse:
     """`with` names other runs of the patient to draw too."""
-    from explanations.palette import OTHER_RUNS
-    from explanations.time_plot import Overlay
-
     run = find_run(run_id)
-    others = [other for other in run.patient.runs.order_by("pk") if str(other.pk) in request.GET.getlist("with")]
-    overlays = [Overlay(other.short, OTHER_RUNS[n % len(OTHER_RUNS)], other.open()) for n, other in enumerate(others)]
+    overlays = stored.overlays(run, request.GET.getlist("with"))
     return time_plot_data(request, run, overlays, request.GET.get("at", ""), request.GET.get("feature", ""))
 
 

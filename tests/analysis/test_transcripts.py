@@ -135,6 +135,6 @@ def test_names_addresses_and_numbers_are_suggested_and_replaced_consistently():
 
 
 def test_ordinary_words_survive_a_name_beside_or_like_them():
-    text = "Ask Qorvath. I think Will will know, in general, at Zelmont General. General idea: qorvath."
+    text = "😀 Ask Qorvath. I think Will will know, in general, at Zelmont General. General idea: qorvath."
     found = {s.words: "X" for s in suggest([text], {}) if s.likely}
-    assert applied(text, finder(found)(text)) == "Ask X. I think X will know, in general, at X. General idea: X."
+    assert applied(text, finder(found)(text)) == "😀 Ask X. I think X will know, in general, at X. General idea: X."

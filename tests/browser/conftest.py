@@ -137,5 +137,5 @@ def drag_over(page, container, words):
 
 
 def legend(page):
-    page.locator(".chart[data-ready]").wait_for()
+    page.locator(".chart").first.and_(page.locator("[data-ready]")).wait_for()
     return page.locator(".legendtext").all_text_contents()

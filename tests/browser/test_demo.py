@@ -25,9 +25,15 @@ def test_the_demo_builds_serves_and_is_reused(log_in, tmp_path):
         click(page, built["study"])
         expect(page.get_by_text("invented", exact=True)).to_have_count(3)
         click(page, "Conjectures")
+        for claim, verdict in (
+            ("muscle artefact", "Supported"),
+            ("follows sleep", "Supported"),
+            ("chewing too", "Refuted"),
+        ):
+            expect(page.get_by_role("row", name=claim)).to_contain_text(verdict)
         page.get_by_role("link", name="muscle artefact").click()
         expect(page.get_by_text("Not above chance: delta power, theta power, alpha power")).to_be_visible()
-        assert {"Gamma power", "Asleep", "Awake"} <= set(legend(page))
+        assert {"Gamma power only", "Asleep", "Awake"} <= set(legend(page))
     finally:
         server.kill()
 

@@ -37,11 +37,14 @@ def test_the_whole_loop(page):
     click(page, "Raise conjecture")
     click(page, "Start several in the admin")
     page.locator(".action-select").first.check()
-    page.get_by_label("Action:").select_option("start_retrains")
+    page.get_by_label("Action:").select_option("test")
     click(page, "Go")
-    click(page, "Follow the retrains")
+    expect(page.get_by_label("Without")).to_be_hidden()
+    click(page, "Start the test")
+    click(page, "Follow the test")
     expect(page.get_by_text("Above chance alone: gamma power.")).to_be_visible(timeout=90_000)
-    assert {"This model", "Delta power", "Gamma power", "Variance"} <= set(legend(page))
+    assert {"This model", "Delta power only", "Gamma power only", "Slow bands only"} <= set(legend(page))
+    expect(page.get_by_role("heading", name="Inconclusive (exploratory)")).to_be_visible()  # Two seizures.
 
 
 def test_the_run_page_zooms_and_explains_a_clicked_moment_in_wall_clock_time(page):

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve, reverse
 
+from analysis.conjectures import Plan
 from studyapp.coding import actions as coding
 from studyapp.conjectures import actions as conjectures
 from studyapp.core.actions import create_study, set_role
@@ -21,7 +22,7 @@ from studyapp.runs.tasks import start_training
 from tests.studyapp.conftest import ANSWER, make_world
 
 PUBLIC = {"/login/", "/favicon.ico"}
-CLOSED_TO = {"owner": set(), "interviewer": {"exchange", "export"}}
+CLOSED_TO = {"owner": set(), "interviewer": {"exchange", "export", "export_report"}}
 CLOSED_TO["coder"] = CLOSED_TO["interviewer"] | {
     *("participant", "add_participant", "draft_guide", "add_step", "edit_step"),
     *("add_transcript", "add_own_transcript", "anonymise"),
@@ -40,9 +41,14 @@ def routes(patterns=None, names=()):
 
 def urls(world, **replaced):
     """Each URL with the names of its arguments. A new kind of argument fails until it is known here."""
-    conjectures.start_retrains(world.owner, world.conjecture)
-    world.conjecture.refresh_from_db()
-    rows = vars(world) | {"member": world.teammate, "job": world.conjecture.job}
+    done = (
+        conjectures.perform(world.owner, conjectures.new_attempt(world.owner, world.conjecture, Plan("drift")))
+        if world.run.score
+        else None
+    )
+    waiting = conjectures.raise_conjecture(world.owner, world.study, "All of them.", world.run, cohort=True)
+    attempt = conjectures.new_attempt(world.owner, waiting, Plan("sleep"), queued=True)
+    rows = vars(world) | {"member": world.teammate, "job": attempt.job, "attempt": done or attempt}
     other = Patient.objects.get_or_create(name=f"{world.patient.name} 2")[0]
     rows |= {"seal": seal(world.owner, world.study, other), "training": start_training([world.patient], "svm")}
     values = {f"{name}_id": row.pk for name, row in rows.items()} | {"number": 0, "token": world.interview.token}
@@ -127,9 +133,8 @@ def test_the_admin_shows_and_tests_only_ones_own_conjectures(world, client):
     client.force_login(world.outsider)
     assert "It is muscle." not in client.get(url).text
     assert client.get(f"{url}{world.conjecture.pk}/change/").status_code == 302
-    client.post(url, {"action": "start_retrains", "_selected_action": world.conjecture.pk})
-    world.conjecture.refresh_from_db()
-    assert world.conjecture.job is None
+    client.post(url, {"action": "test", "test": "sleep", "margin": 0.1, "_selected_action": world.conjecture.pk})
+    assert not world.conjecture.attempts.exists()
 
 
 def test_actions_check_membership_themselves(world):

@@ -1,3 +1,6 @@
+import html
+import re
+
 import pytest
 from django.urls import reverse
 from django_tasks_db.models import DBTaskResult
@@ -13,7 +16,8 @@ ADMIN = "/admin/conjectures/conjecture/"
 
 
 def start(client, conjecture):
-    return client.post(ADMIN, {"action": "start_retrains", "_selected_action": conjecture.pk}, follow=True).text
+    form = {"action": "test", "test": "muscle", "margin": 0.1, "_selected_action": conjecture.pk}
+    return client.post(ADMIN, form, follow=True).text
 
 
 def test_the_admin_action_retrains_in_the_background_and_overlays_the_result(world, client, work, command):
@@ -21,12 +25,12 @@ def test_the_admin_action_retrains_in_the_background_and_overlays_the_result(wor
     assert "under way already" in start(client, world.conjecture)
     assert (Run.objects.count(), Job.objects.get().queue) == (1, "quick")
     work()
-    assert world.run.retrains.count() == 7
-    assert "<strong>Above chance alone:</strong> gamma power." in client.get(world.conjecture.get_absolute_url()).text
-    lines = client.get(reverse("overlay", args=[world.study.pk, world.conjecture.pk])).json()["lines"]
-    assert [line["label"] for line in lines][:8] == [
+    page = client.get(world.conjecture.get_absolute_url()).text
+    assert "Above chance alone: gamma power." in page
+    lines = client.get(html.unescape(re.search(r'chart tall" data-chart="(.*?)"', page)[1])).json()["lines"]
+    assert [line["label"].removesuffix(" only") for line in lines][:9] == [
         *("Delta power", "Theta power", "Alpha power", "Beta power", "Gamma power"),
-        *("Total power", "Variance", "This model"),
+        *("Total power", "Variance", "Slow bands", "This model"),
     ]
     assert [run["run"] for run in command("scores")["runs"]] == [world.run.pk]
 
@@ -87,4 +91,4 @@ def test_a_job_whose_worker_died_fails_clearly_and_can_start_again(world, client
     assert "The worker stopped" in client.get(world.conjecture.get_absolute_url()).text
     start(client, world.conjecture)
     work()
-    assert world.conjecture.retrains.count() == 7
+    assert world.run.retrains.count() == 8

@@ -6,6 +6,7 @@ import pytest
 from django.core.management import CommandError
 from django.urls import reverse
 
+from analysis.conjectures import Plan
 from pipeline.errors import InputError
 from pipeline.recordings.simulator.simulation import Simulation
 from studyapp.conjectures import actions as conjectures
@@ -20,7 +21,7 @@ CUTOFF = "2020-03-29T17:30:00"
 
 
 def test_a_sealed_seizure_is_in_no_page_plot_score_or_export(world, client, command, tmp_path, table_folder):
-    conjectures.retrain(world.owner, world.conjecture)
+    conjectures.perform(world.owner, conjectures.new_attempt(world.owner, world.conjecture, Plan("muscle")))
     MarkedMoment.objects.create(run=world.run, start=str(at(23))[:19], end=str(at(24))[:19], label="Late")
     figure = reverse("figure", args=[world.run.pk, "folded", "json"])
     assert sum(client.get(figure).json()["false_alarms"]) == 1
@@ -29,7 +30,7 @@ def test_a_sealed_seizure_is_in_no_page_plot_score_or_export(world, client, comm
     assert (score["test_seizures"], score["false_alarms"], sum(client.get(figure).json()["false_alarms"])) == (1, 0, 0)
     assert pd.read_csv(tmp_path / "t.csv")["logistic: test seizures"].tolist() == [1]
     assert {run.score["test_seizures"] for run in Run.objects.all()} == {1}
-    world.conjecture.retrains.clear()
+    assert world.conjecture.status == "Sealed"
     texts = [read(client.get(url)) for url, _ in urls(world, file_format="json")]
     texts += [json.dumps(command(*line)) for line in (("train", "planted", "--k", 5), ("import_patient", table_folder))]
     command("explain", world.run.pk, "--out", tmp_path / "x")
@@ -64,7 +65,7 @@ def test_sealed_eeg_is_blank_in_the_viewer(world, client, simulated):
 
 def test_only_a_registered_conjecture_of_the_same_study_opens_it(world, client):
     foreign = seal(world.owner, create_study(world.owner, "Other"), world.patient, 1)
-    conjectures.register(world.owner, world.conjecture)
+    conjectures.register(world.owner, world.conjecture, Plan("sleep"))
     with pytest.raises(InputError, match="another study"):
         conjectures.open_seal(world.owner, world.conjecture, foreign)
     foreign.delete()

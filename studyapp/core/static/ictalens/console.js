@@ -15,6 +15,7 @@ async function leave() {
 }
 
 document.addEventListener("staged", () => {
+  if (state.titles && byId("steps").length !== state.titles.length) byId("steps").replaceChildren(...state.titles.map((title, n) => new Option(`${n + 1}. ${title}`)));
   byId("steps").selectedIndex = state.position;
   byId("begin").hidden = state.begun;
   zero = state.begun ? Date.now() - 1000 * state.elapsed : null;

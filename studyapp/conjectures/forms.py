@@ -1,0 +1,48 @@
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest
+
+from analysis.conjectures import TESTS, Plan, module_of
+from pipeline.predictors import MODELS
+from studyapp.core.forms import Form, paragraph
+from studyapp.core.models import Study
+from studyapp.runs.models import Run
+
+_NAMES = "With commas: features, families or bands; or electrodes, a lobe, left, right or focus."
+
+
+class ConjectureForm(Form):
+    claim = paragraph(help_text="In plain words, and such that a test could show it to be wrong.")
+    run = forms.ModelChoiceField(Run.objects.none(), label="The run it is about")
+    cohort = forms.BooleanField(required=False, label="It is about every patient with a run of this model")
+
+
+class PlanForm(Form):
+    test = forms.ChoiceField(
+        choices=lambda: [(name, f"{name}: {module_of(name).CLAIM}") for name in TESTS], initial="muscle"
+    )
+    only = forms.CharField(max_length=500, required=False, help_text=_NAMES)
+    without = forms.CharField(max_length=500, required=False)
+    event = forms.CharField(max_length=120, required=False, label="Only events whose label contains")
+    forecaster = forms.BooleanField(required=False, label="Compare with the circadian forecaster")
+    sop = forms.FloatField(required=False, label="SOP in minutes")
+    threshold = forms.FloatField(required=False)
+    model = forms.ChoiceField(choices=[("", "The same"), *MODELS.items()], required=False)
+    margin = forms.FloatField(initial=Plan.margin, label="Margin: the smallest effect that matters")
+
+    def __init__(self, request: HttpRequest, **options: Any) -> None:
+        super().__init__(request, **options)
+        for name, field in self.fields.items():
+            if tests := [test for test in TESTS if name in module_of(test).TAKES]:
+                field.widget.attrs["data-for"] = " ".join(tests)
+
+    def plan(self) -> Plan:
+        """Without what was typed for another test and then hidden."""
+        values = self.cleaned_data
+        return Plan(**{name: values[name] for name in ("test", "margin", *module_of(values["test"]).TAKES)})
+
+
+class AdminRunsForm(PlanForm):
+    study = forms.ModelChoiceField(Study.objects.none(), empty_label=None)
+    field_order = ["study"]

@@ -1,0 +1,197 @@
+"""A study as one document. People's words and particulars appear only as far as `Disclosure` allows."""
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from importlib import metadata
+
+from django.contrib.auth.models import User
+
+from analysis.documents import Block, Heading, Image, Quote, Table, as_docx, as_html
+from analysis.qualitative import agreement, coreq
+from explanations.figures import render
+from explanations.kinds import KINDS
+from pipeline.errors import InputError
+from pipeline.predictors import MODELS
+from studyapp.coding import tables
+from studyapp.coding.analysis_views import in_words
+from studyapp.coding.codebook import Tree
+from studyapp.coding.disclosure import Disclosure
+from studyapp.coding.index import codings_of
+from studyapp.coding.models import Coding, Quotation
+from studyapp.conjectures.models import Conjecture
+from studyapp.conjectures.templatetags.conjectures import evidence
+from studyapp.core.access import Right, change
+from studyapp.core.models import Study
+from studyapp.interviews.models import Guide, Interview, Participant, Source, Step
+from studyapp.runs import cohorts, formatting, stored
+from studyapp.runs.models import Run
+from studyapp.transcripts.models import Recording
+
+WRITERS = {"html": as_html, "docx": as_docx}
+
+
+def write(user: User, study: Study, file_format: str) -> tuple[bytes, list[str]]:
+    """The file, and who was left out of it."""
+    if file_format not in WRITERS:
+        raise InputError("A report can be written as .html or .docx.")
+    report = _Report(study)
+    parts = report.methods, report.people, report.coding, report.themes, report.conjectures
+    blocks = [block for part in parts for block in part()]
+    blocks += [Heading("COREQ checklist"), "After Tong, Sainsbury and Craig (2007).", coreq.checklist(report.known)]
+    with change(user, study, "export", Right.MANAGE) as entry:
+        entry.about(study, action=f"report as {file_format}")
+    return WRITERS[file_format](study.name, blocks), report.allowed.warnings
+
+
+class _Report:
+    """Each part also notes in `known` what it can answer of the checklist."""
+
+    def __init__(self, study: Study) -> None:
+        self.study, self.allowed, self.tree = study, Disclosure(study, "quote"), Tree(study)
+        self.known = {"orientation": "Grounded theory.", "software": f"Ictalens {metadata.version('ictalens')}."}
+
+    def methods(self) -> Iterator[Block]:
+        yield Heading("Predictors")
+        used = [
+            run for model in (Step, Conjecture) for run in model.objects.of(self.study).values_list("run", flat=True)
+        ]
+        kinds = set(Run.objects.filter(pk__in=used).values_list("model", "patient__simulated"))
+        for group in (group for group in cohorts.groups() if (group.model, group.simulated) in kinds):
+            runs = [run for run, _ in group.rows]
+            yield Heading(MODELS.get(group.model, group.model) + ", simulated patients" * group.simulated, 3)
+            yield from dict.fromkeys(map(_method, runs))
+            yield Table(formatting.score_rows(runs))
+            yield formatting.cohort_sentences(group.summary)
+
+    def people(self) -> Iterator[Block]:
+        study, known = self.study, self.known
+        everyone = Participant.objects.of(study)
+        interviews = list(Interview.objects.of(study).filter(participant__withdrawn=None).select_related("participant"))
+        people = Counter(interview.participant for interview in interviews)
+        groups = Counter(person.group or tables.NO_GROUP for person in people)
+        lengths = [interview.elapsed / 60 for interview in interviews if interview.finished and not interview.invented]
+        known["size"] = f"Participants: {len(people)}. Interviews: {len(interviews)}."
+        known["sample"] = "; ".join(f"{group}: {count}" for group, count in groups.items())
+        known["interviewers"] = f"Interviewers: {len({interview.interviewer_id for interview in interviews})}."
+        known["refusals"] = (
+            f"Withdrew: {everyone.exclude(withdrawn=None).count()}. Those who declined are not recorded."
+        )
+        known["repeats"] = f"Interviewed more than once: {sum(count > 1 for count in people.values())}."
+        known["guide"] = "; ".join(f"{g} ({g.steps.count()} steps)" for g in Guide.objects.of(study) if g.in_use)
+        for key, words, rows in (
+            ("recording", "audio", Recording.objects.of(study)),
+            ("notes", "notes", Source.objects.of(study).filter(kind=Source.Kind.NOTES).exclude(text="")),
+        ):
+            known[key] = f"Interviews with {words}: {rows.order_by().values('interview').distinct().count()}."
+        if lengths:
+            known["duration"] = (
+                f"Median {statistics.median(lengths):.0f} min ({min(lengths):.0f} to {max(lengths):.0f})."
+            )
+        yield Heading("Participants")
+        yield known["size"]
+        if any(interview.invented for interview in interviews):
+            yield "Interviews marked as invented were written as examples by a language model, and are model-labelled."
+        quoted = Counter(p.group or tables.NO_GROUP for p in {i.participant for i in self.allowed.interviews.values()})
+        yield Table([("Group", "Participants", "Who may be quoted"), *((g, n, quoted[g]) for g, n in groups.items())])
+
+    def coding(self) -> Iterator[Block]:
+        codings = codings_of(self.study, None)
+        self.known["coders"] = f"Coders: {len(set(codings.coder.tolist()))}."
+        yield Heading("Saturation and agreement")
+        if found := tables.saturations(self.study, codings.standing()):
+            self.known["saturation"] = "; ".join(f"{group}: {each.report}" for group, each in found.items())
+            yield f"Code saturation, with a base of 4, runs of 2 and a threshold of 5%. {self.known['saturation']}."
+            yield Image(render(found["Everyone"], "png"), "New codes in each interview")
+        compared = tables.comparison(self.study, None)
+        if not compared.codes:
+            yield "No interview was finished by two coders, so agreement is undefined."
+            return
+        measured = agreement.measure(compared.material, len(compared.codes), [])
+        yield f"Agreement of {len(compared.chosen)} coders over all codes, on {measured.units} turns or paragraphs."
+        rows = [(agreement.MEASURES[key], in_words(each[-1])) for key, each in measured.estimates.items()]
+        yield Table([("Measure", "Value (95% interval)"), *rows])
+
+    def themes(self) -> Iterator[Block]:
+        allowed, tree = self.allowed, self.tree
+        standing = Coding.objects.of(self.study).exclude(verdict=Coding.Verdict.DROPPED)
+        codings = standing.filter(quotation__source__interview__in=allowed.interviews).order_by("quotation")
+        by_code: dict[int, dict[Quotation, bool]] = defaultdict(dict)
+        related = "quotation__source", "quotation__step__run__patient"
+        for coding in codings.select_related(*related).defer("quotation__source__text"):
+            by_code[coding.code_id][coding.quotation] = coding.negative
+        self.known["tree"] = "; ".join(f"{k}: {n}" for k, n in Counter(c.kind for c in tree.codes.values()).items())
+        self.known["major"] = "; ".join(allowed.name(code) for code in tree.codes.values() if code.kind == "theme")
+        self.known["minor"] = f"Codings marked as negative cases: {standing.filter(negative=True).count()}."
+        self.known["quotations"] = "Given under the themes, with pseudonym and group." if by_code else ""
+        yield Heading("Themes")
+        drawn: set[Step] = set()
+        for code, depth in tree.walk():
+            yield Heading(allowed.name(code), min(depth + 3, 6))
+            yield from (
+                allowed.clean(text) for text in (code.description, code.lesson and f"Lesson: {code.lesson}") if text
+            )
+            for quotation, negative in by_code[code.pk].items():
+                yield self._quote(quotation, "negative case" * negative)
+                if quotation.step and quotation.step not in drawn:
+                    drawn.add(quotation.step)
+                    yield from _figure(quotation.step)
+
+    def conjectures(self) -> Iterator[Block]:
+        yield Heading("Conjectures")
+        for conjecture in Conjecture.objects.of(self.study).order_by("pk"):
+            origin = conjecture.quotation
+            private = origin and origin.source.interview_id not in self.allowed.interviews
+            # A claim may be the very words of someone who is not to be quoted.
+            yield Heading(str(conjecture) if private else self.allowed.clean(conjecture.claim), 3)
+            registered = f" Registered on {conjecture.registered:%Y-%m-%d}." if conjecture.registered else ""
+            yield f"About {conjecture.about}.{registered}" + " Not tested." * (not conjecture.attempts.exists())
+            if origin and not private:
+                yield self._quote(origin)
+            for attempt in conjecture.attempts.all():
+                yield f"Test: {attempt}. Rule: {attempt.rule}"
+                if not (result := attempt.result):
+                    yield f"{attempt.status}."
+                    continue
+                yield " ".join([f"{attempt.status}.", result["sentence"], evidence(result), *result["details"]])
+                if not conjecture.cohort:
+                    run = Run.objects.get(pk=attempt.rows[0]["run"])
+                    yield Image(stored.overlaid(run, attempt.rows[0]["retrains"]), f"Firing Power of {run}")
+
+    def _quote(self, quotation: Quotation, more: str = "") -> Quote:
+        interview = self.allowed.interviews[quotation.source.interview_id]
+        notes = "the interviewer's notes" * (quotation.source.kind == Source.Kind.NOTES)
+        shown = f"on screen: {quotation.step.shown}" if quotation.step and quotation.step.run else ""
+        credit = interview.participant.pseudonym, interview.participant.group, "invented" * interview.invented
+        return Quote(quotation.text, ", ".join(filter(None, (*credit, notes, more, shown))))
+
+
+def _method(run: Run) -> str:
+    result = run.open()
+    settings, text = result.settings, "The model's output was imported."
+    if run.has_model:
+        sops, ks = (", ".join(f"{value:g}" for value in grid) for grid in (settings.sop_grid, settings.k_grid))
+        text = (
+            f"Each patient's first {settings.training_seizures} lead seizures trained the model, and later ones tested "
+            f"it. The preictal period ({sops} min)"
+            + f" and the number of features ({ks})" * bool(result.model and result.model.features)
+            + " came from holding out one training seizure at a time."
+        )
+    return (
+        f"{text} Windows lasted {result.timeline.window_seconds:g} s. Firing Power above {settings.threshold:g} "
+        f"raised an alarm, with a horizon of {settings.sph_minutes:g} min. A lead seizure came at least "
+        f"{settings.lead_hours:g} h after the one before, and {settings.postictal_minutes:g} min after each seizure "
+        "were excluded. Chance was judged by an exact surrogate test, with and without a rising alarm rate."
+    )
+
+
+def _figure(step: Step) -> Iterator[Block]:
+    if step.picture:
+        yield Image(bytes(step.picture.content), step.title)
+    elif step.run:
+        try:
+            png = stored.of_step(step.run, KINDS[step.kind], step.moment, step.others)
+        except InputError as error:
+            yield str(error)
+        else:
+            yield Image(png, step.shown) if png else "Its figure is still being made."

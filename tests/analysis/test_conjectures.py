@@ -1,0 +1,159 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from analysis.conjectures import Plan
+from analysis.conjectures.claims.muscle import families
+from analysis.conjectures.finding import Finding, across
+from analysis.conjectures.material import Material
+from analysis.conjectures.paired import difference
+from analysis.conjectures.shifts import dependence
+from analysis.score import score_run
+from pipeline.errors import InputError
+from pipeline.features.catalogue import catalogue
+from pipeline.periods import Phase
+from pipeline.recordings.folders import read_patient
+from pipeline.recordings.outputs import read_outputs
+from pipeline.recordings.simulator.recipe import Recipe, Truth
+from pipeline.recordings.simulator.simulation import Simulation
+from pipeline.settings import Settings
+from pipeline.training import train
+from tests import builders
+from tests.planted_runs import run_driven_by
+
+WITHOUT_RETRAINING = ("sleep", "events", "circadian", "drift")
+
+
+def verdict(test, material, **options):
+    return Plan(test, **options).apply(material).judged()["verdict"]
+
+
+def test_the_seven_families_hold_absolute_powers_only():
+    found = {f.label: f.columns for f in families([f"T7__{feature.name}" for feature in catalogue()])}
+    assert found == {
+        **{f"{band} power": (f"T7__power_{band}",) for band in ("delta", "theta", "alpha", "beta")},
+        "gamma power": tuple(f"T7__power_gamma{n}" for n in (1, 2, 3, 4)),
+        "total power": ("T7__total_power",),
+        "variance": ("T7__activity",),
+    }
+
+
+def test_a_table_without_absolute_power_says_that_it_is_relative():
+    assert [f.label for f in families(["EEG__relative_delta", "EEG__skewness"])] == ["relative delta power"]
+    with pytest.raises(InputError, match="no band power"):
+        families(["heart_rate", "power_delta_squared"])
+
+
+def test_only_the_planted_family_predicts_and_two_seizures_settle_nothing(table_patient, table_run):
+    material = Material(table_run, table_patient)
+    assert verdict("muscle", material) == "inconclusive"
+    assert [label for label, run in material.retrains.items() if score_run(run).predicted == 2] == ["gamma power only"]
+    for run in material.retrains.values():
+        assert run.sop_minutes == table_run.sop_minutes
+        assert (run.timeline.times == table_run.timeline.times).all()
+
+
+@pytest.mark.parametrize(
+    ("truth", "expected"),
+    [
+        ("broadband", {"muscle": "refuted", "sleep": "refuted"}),
+        ("muscle", {"muscle": "supported", "sleep": "refuted"}),
+        ("waking", {"muscle": "inconclusive", "sleep": "supported"}),
+    ],
+)
+def test_simulated_truths_get_their_verdicts(truth, expected, tmp_path):
+    patient = Simulation(Recipe(Truth(truth), 7, ("F7", "T7", "O1"), seizures=8)).source().store(tmp_path / "p")
+    material = Material(train(patient), patient)
+    assert {test: verdict(test, material) for test in expected} == expected
+
+
+@pytest.fixture(scope="module")
+def gamma_at_t7(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("nine")
+    source = read_patient(builders.table_patient(folder / "in", onsets=tuple(range(9, 82, 9))))
+    patient = source.store(folder / "stored")
+    history = replace(patient.timeline.history, facts={"focus": "left temporal"})
+    patient = replace(patient, timeline=replace(patient.timeline, history=history))
+    return train(patient, Settings(sop_grid=(40,), k_grid=(3,))), patient
+
+
+@pytest.mark.parametrize(
+    ("test", "options", "expected"),
+    [
+        ("features", {"only": "Gamma"}, "supported"),
+        ("features", {"only": "delta, theta"}, "refuted"),
+        ("features", {"without": "gamma"}, "supported"),
+        ("features", {"without": "hjorth"}, "refuted"),
+        ("channels", {"only": "t3"}, "supported"),
+        ("channels", {"without": "focus"}, "supported"),
+        ("channels", {"only": "occipital"}, "refuted"),
+        ("channels", {"only": "left"}, "supported"),
+        ("settings", {"threshold": 1.0}, "refuted"),
+        ("settings", {"model": "xgboost"}, "refuted"),
+        ("circadian", {"forecaster": True}, "refuted"),
+    ],
+)
+def test_retrains_find_what_was_planted(gamma_at_t7, test, options, expected):
+    assert verdict(test, Material(*gamma_at_t7), **options) == expected
+
+
+def test_a_better_threshold_is_supported(gamma_at_t7):
+    blind = train(gamma_at_t7[1], replace(gamma_at_t7[0].settings, threshold=1.0))
+    assert verdict("settings", Material(blind, gamma_at_t7[1]), threshold=0.7) == "supported"
+
+
+@pytest.mark.parametrize(
+    ("test", "options", "message"),
+    [
+        ("sleep", {"only": "T7"}, "does not take: only"),
+        ("features", {}, "either"),
+        ("settings", {"sop": -1}, "must be between"),
+        ("features", {"only": "kappa"}, "No feature goes by “kappa”"),
+        ("channels", {"only": "right"}, "names none"),
+        ("channels", {"without": "left"}, "no feature is left"),
+    ],
+)
+def test_a_test_that_cannot_be_made_says_why(gamma_at_t7, test, options, message):
+    with pytest.raises(InputError, match=message):
+        verdict(test, Material(*gamma_at_t7), **options)
+
+
+@pytest.mark.parametrize("test", WITHOUT_RETRAINING)
+def test_a_planted_cause_is_found_and_clustered_alarms_without_one_are_not(test):
+    assert [verdict(test, Material(run_driven_by(test, seed))) for seed in range(5)] == ["supported"] * 5
+    false = sum(verdict(test, Material(run_driven_by(None, seed))) == "supported" for seed in range(200))
+    assert stats.binomtest(false, 200, 0.05, "greater").pvalue > 0.025
+
+
+def test_the_shift_test_equals_rolling_one_step_at_a_time():
+    run = run_driven_by("events", 0)
+    run = replace(
+        run, timeline=builders.timeline(10, window=60), firing_power=run.firing_power[:600], alarm=run.alarm[:600]
+    )
+    assert (run.periods.phase == Phase.INTERICTAL).all()
+    x = (run.firing_power + np.random.default_rng(0).normal(0, 0.3, 600) > 0.4).astype(float)
+    x[:30] = np.nan
+    slopes = np.array([np.polyfit(np.roll(x[30:], n), run.firing_power[30:], 1)[0] for n in range(570)])
+    found = dependence(run, x, 0.01)
+    assert (found.effect, found.p_value) == pytest.approx((slopes[0], (slopes >= slopes[0] - 1e-12).mean()))
+
+
+def test_the_paired_difference_equals_scipys():
+    first, second = np.random.default_rng(0).random((2, 7))
+    found, theirs = difference(dict(enumerate(first)), dict(enumerate(second)), 0.1), first - second
+    assert found.p_above == pytest.approx(stats.ttest_1samp(theirs, 0.1, alternative="greater").pvalue)
+    assert found.interval == pytest.approx(list(stats.ttest_1samp(theirs, 0).confidence_interval()))
+
+
+def test_attempts_and_patients_are_allowed_for():
+    yes, no = Finding("", 1, p_for=0.02), Finding("", 0)
+    assert [yes.judged(tries)["verdict"] for tries in (1, 2, 3)] == ["supported", "supported", "inconclusive"]
+    assert across([yes] * 3 + [no] * 17).p_for == pytest.approx(stats.binom.sf(2, 20, 0.05))
+
+
+def test_changes_of_state_before_real_seizures_are_as_common_as_chance(real_data):
+    runs = read_outputs(real_data / "pinto2023", None)
+    told = across([Plan("sleep").apply(Material(run)) for run in runs.values()]).details[0]
+    assert "23 of 40 patients, where chance gives 21.7" in told
