@@ -34,13 +34,16 @@ class Ranker:
             fold[stretch] = number
         self._fold = fold
         traits = np.column_stack([fold, *data.phases.values()])
-        self._firsts = np.flatnonzero(np.r_[True, (traits[1:] != traits[:-1]).any(axis=1)])
-        self._sizes = np.diff(self._firsts, append=windows)
+        edges = np.flatnonzero(np.r_[True, (traits[1:] != traits[:-1]).any(axis=1)])
+        _, firsts, groups = np.unique(traits[edges], axis=0, return_index=True, return_inverse=True)
+        groups = np.repeat(groups.ravel(), np.diff(edges, append=windows))
+        self._firsts, self._sizes = edges[firsts], np.bincount(groups)
         self._count, self._mean, self._squares, self._low, self._high = np.zeros((5, len(self._firsts), columns))
-        for group, (first, size) in enumerate(zip(self._firsts, self._sizes, strict=True)):
+        for group in range(len(self._firsts)):
+            rows = np.flatnonzero(groups == group)
             for start in range(0, columns, _COLUMNS_AT_ONCE):
                 at = group, slice(start, start + _COLUMNS_AT_ONCE)
-                self._summarise(data.values[first : first + size, at[1]], at)
+                self._summarise(data.values.T[at[1]].take(rows, axis=1).T, at)
         self._holed = np.flatnonzero(self._count.sum(axis=0) < windows)
         self._medians: dict[bytes, Floats] = {}
 

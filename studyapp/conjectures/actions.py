@@ -110,6 +110,7 @@ def make_step(user: User, attempt: Attempt, guide: Guide, interview: Interview |
         step = guides.append(guide, guides.StepContent("A conjecture, tested", [FOLLOW_UP], text, **shown))
         attempt.steps.add(step)
         if interview:
+            Guide.objects.of(study).filter(pk=guide.pk).update(lent=True)
             interview = Interview.objects.of(study).select_for_update().get(pk=interview.pk)
             interview.order.insert(interview.position + 1, step.pk)
             interview.version += 1

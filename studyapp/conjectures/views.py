@@ -47,6 +47,7 @@ def raise_conjecture(request: Request, study: Study) -> HttpResponse:
         origin["moment"] = moments.parse(named.open(), at).key if at else ""
     form = ConjectureForm(request, initial={"run": on_screen})
     offer_runs(form.fields["run"], on_screen)
+    form.fields["run"].disabled = bool(origin.get("moment"))
     if conjecture := form.submit(partial(actions.raise_conjecture, request.user, study, **origin)):
         return redirect(conjecture)
     return render(

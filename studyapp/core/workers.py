@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from importlib import import_module
 
 import django
 
@@ -60,7 +61,8 @@ def _work(queue: str) -> None:
     threading.Thread(target=_exit_with_server, daemon=True).start()
     django.setup()
     if queue == "quick":
-        import pipeline.training  # noqa: F401  (so that the first quick job does not wait for scikit-learn)
+        for module in ("pipeline.predictors.logistic", "analysis.conjectures.claims.muscle", "studyapp.runs.training"):
+            import_module(module)  # So that the first quick job does not wait for them.
     call_command("db_worker", queue_name=queue, interval=0.25, startup_delay=False, verbosity=0, skip_checks=True)
 
 

@@ -19,6 +19,8 @@ class Guide(StudyData):
 
     title = models.CharField(max_length=120)
     version = models.PositiveIntegerField(default=1)
+    lent = models.BooleanField(default=False)
+    """One of its steps was added to an interview that began with an earlier version."""
 
     class Meta:
         ordering = ["pk"]
@@ -31,7 +33,7 @@ class Guide(StudyData):
 
     @property
     def in_use(self) -> bool:
-        return self.interviews.exists()
+        return self.lent or self.interviews.exists()
 
 
 class Picture(StudyData):

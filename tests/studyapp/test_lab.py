@@ -90,6 +90,7 @@ def test_a_result_becomes_the_next_step_and_stays_in_the_next_guide(world, clien
     step = world.interview.steps()[2]
     assert (step.guide.version, Guide.unscoped.get(version=1).steps.count()) == (2, 3)
     assert "Inconclusive (exploratory)" in step.text
+    assert step.guide.in_use
     chart = client.get(reverse("console_shown", args=[world.study.pk, world.interview.pk, step.pk, "chart"])).json()
     assert {line["label"] for line in chart["lines"]} >= {"Slow bands only", "This model"}
     assert "version 2" in client.get(reverse("conjectures", args=[world.study.pk])).text
