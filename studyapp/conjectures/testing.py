@@ -79,10 +79,10 @@ def _row(run: Run, plan: Plan, after: str | None, in_cohort: bool, progress: Pro
 
     progress(0)
     # Nothing is fitted on test data, and what the retrains say of sealed data stays as hidden as the parent's.
-    patient, until = run.dataset.open(sealed_too=True) if run.dataset else None, run.open().timeline.end
-    material = Material(
-        run.open(sealed_too=True), patient, run.model, to_time(after) if after else None, until, progress
-    )
+    patient = run.dataset.open(sealed_too=True) if run.dataset else None
+    first, last = (to_time(time) if time else None for time in (after, run.patient.sealed_after))
+    material = Material(run.open(sealed_too=True), patient, run.model, first, last, progress)
+    until = material.run.timeline.end
     try:
         finding = plan.apply(material)
     except InputError as error:

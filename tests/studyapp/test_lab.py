@@ -77,6 +77,8 @@ def test_a_cohort_of_imported_output(world, client, command, real_data):
     found = command("conjecture", run, "--test", "circadian", "--cohort", "--study", "Study")
     verdicts = {row["patient"]: row["verdict"] for row in found["patients"]}
     assert (len(verdicts), verdicts["93402"], verdicts["402"]) == (40, "supported", "inconclusive")
+    # Its last seizure comes after its last window.
+    assert "forecasts 2 of 2" in next(row for row in found["patients"] if row["run"] == run)["details"][-1]
     MarkedMoment.objects.create(run_id=run, start="2000-01-11T01:00:00", end="2000-01-11T02:00:00", label="Trusted")
     assert "Trusted (1)" in client.get(Attempt.unscoped.get().get_absolute_url()).text
     with pytest.raises(CommandError, match="no model to retrain"):
