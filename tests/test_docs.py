@@ -8,7 +8,7 @@ def test_the_python_examples_run(table_folder, tmp_path, monkeypatch, capsys):
     shutil.copytree(table_folder, tmp_path / "P07")
     monkeypatch.chdir(tmp_path)
     exec("\n".join(re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text("utf-8"))), {})
-    assert set(capsys.readouterr().out.split()) == {"1.0"}
+    assert capsys.readouterr().out.split() == ["1.0", "inconclusive", "1.0"]
     assert b"<svg" in (tmp_path / "shap.svg").read_bytes()
 
 
