@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
 
 from pipeline.errors import InputError
-from pipeline.predictors import MODELS
+from pipeline.predictors import check_model
 from pipeline.settings import Settings, check_range
 
 if TYPE_CHECKING:
@@ -43,8 +43,8 @@ class Plan:
             raise InputError(f"The test “{self.test}” needs either “only” or “without”.")
         if "sop" in takes and not given:
             raise InputError(f"The test “{self.test}” needs another SOP, threshold or model.")
-        if self.model and self.model not in MODELS:
-            raise InputError(f"There is no model called “{self.model}”. Choose from: {', '.join(MODELS)}.")
+        if self.model:
+            check_model(self.model)
         check_range("The margin", self.margin, 0.01, 0.9)
         Settings(sop_grid=(30 if self.sop is None else self.sop,), threshold=self.threshold or 0)
 
@@ -58,7 +58,7 @@ class Plan:
 
     @property
     def rule(self) -> str:
-        return " ".join(module_of(self.test).RULE.split()).format(margin=self.margin)
+        return rule_of(self.test, f"{self.margin:g}")
 
     def apply(self, material: "Material") -> "Finding":
         return module_of(self.test).test(material, self)
@@ -79,3 +79,7 @@ def module_of(name: str) -> Test:
     if name not in TESTS:
         raise InputError(f"There is no test called “{name}”. Choose from: {', '.join(TESTS)}.")
     return cast(Test, import_module(f"{__name__}.claims.{name}"))
+
+
+def rule_of(test: str, margin: str) -> str:
+    return " ".join(module_of(test).RULE.split()).replace("{margin:g}", margin)

@@ -9,7 +9,7 @@ from scipy.special import bdtrc, stdtr, stdtrit
 
 from analysis.chance.surrogates import seizure_chances
 from analysis.conjectures import Plan
-from analysis.conjectures.finding import Finding, largest
+from analysis.conjectures.finding import Finding, largest, significant
 from analysis.conjectures.material import Material
 from analysis.score import score_run
 from pipeline.clock import Time
@@ -75,7 +75,7 @@ def difference(first: BySeizure, second: BySeizure, margin: float, *, by_sign: b
 
 def more_seizures(run: Run, p_original: float | None = 0) -> str:
     count = len(run.periods.targets)
-    if p_original is None or p_original >= 0.05:
+    if not significant(p_original):
         return (
             "The original model is not above chance, so there is no skill to explain. More test seizures may show some."
         )

@@ -16,8 +16,12 @@ MODELS = {
 }
 
 
-def predictor_named(name: str) -> "Predictor":
+def check_model(name: str) -> None:
     if name not in MODELS:
         raise InputError(f"There is no model called “{name}”. Choose from: {', '.join(MODELS)}.")
+
+
+def predictor_named(name: str) -> "Predictor":
+    check_model(name)
     predictor: Predictor = import_module(f"{__name__}.{name}").fit
     return predictor

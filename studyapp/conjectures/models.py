@@ -107,7 +107,7 @@ class Attempt(StudyData):
             return f"{self.result['verdict'].capitalize()} ({self.result['standing']})"
         return "Sealed" if self.rows else self.job.get_state_display() if self.job else "Not finished"
 
-    @property
+    @cached_property
     def retrains(self) -> models.QuerySet[Run]:
         """Of an attempt on one patient."""
         return Run.objects.filter(pk__in=self.rows[0]["retrains"]).select_related("patient").order_by("pk")

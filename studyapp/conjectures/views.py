@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
-from analysis.conjectures import TESTS, Plan, module_of
+from analysis.conjectures import TESTS, Plan, rule_of
 from pipeline.errors import InputError
 from studyapp.coding.actions import quotation_at
 from studyapp.coding.forms import numbers
@@ -99,9 +99,7 @@ def conjecture(request: Request, study: Study, conjecture_id: int) -> HttpRespon
         return redirect(conjecture)
     context: dict[str, Any] = {"study": study, "tab": "conjectures", "conjecture": conjecture, "form": form}
     context |= {"attempts": attempts, "attempt": shown, "sealed": Seal.objects.of(study).filter(opened=None)}
-    context["rules"] = [
-        (name, " ".join(module_of(name).RULE.split()).replace("{margin:g}", "the margin")) for name in TESTS
-    ]
+    context["rules"] = [(name, rule_of(name, "the margin")) for name in TESTS]
     context["frozen"] = Plan(**conjecture.plan) if conjecture.registered else None
     if shown and shown.result:
         runs = Run.objects.filter(pk__in=[row["run"] for row in shown.rows]).select_related("patient")

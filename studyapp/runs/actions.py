@@ -49,6 +49,13 @@ def named_patient(name: str) -> Patient:
     return patient
 
 
+def numbered_run(number: int) -> Run:
+    run = Run.objects.filter(pk=number).first()
+    if run is None:
+        raise InputError(f"There is no run {number}. The scores command lists them.")
+    return run
+
+
 def find_patient(name: str) -> Patient | None:
     return find_named(Patient.objects.all(), clean_name(name, "a patient"))
 

@@ -12,7 +12,7 @@ from studyapp.conjectures.templatetags.conjectures import effect, evidence
 from studyapp.core import command
 from studyapp.core.accounts import first_account
 from studyapp.core.actions import study_named
-from studyapp.runs.models import Run, Seal
+from studyapp.runs.models import Seal
 
 
 class Command(command.Command):
@@ -37,10 +37,10 @@ class Command(command.Command):
         add("--model", type=str.lower, help="settings: another model")
 
     def handle(self, study: str, cohort: bool, claim: str, **options: Any) -> None:
+        from studyapp.runs.actions import numbered_run
+
         plan = Plan(**{f.name: options[f.name] for f in fields(Plan) if options[f.name] is not None})
-        run = Run.objects.filter(pk=options["run"]).first()
-        if run is None:
-            raise InputError(f"There is no run {options['run']}. The scores command lists them.")
+        run = numbered_run(options["run"])
         with transaction.atomic():
             user = first_account()
             own, claim = study_named(user, study), claim.strip() or module_of(plan.test).CLAIM

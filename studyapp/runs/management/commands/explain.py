@@ -7,7 +7,6 @@ from pipeline.errors import InputError
 from pipeline.storage import atomic
 from studyapp.core import command
 from studyapp.runs import stored
-from studyapp.runs.models import Run
 
 
 class Command(command.Command):
@@ -22,10 +21,9 @@ class Command(command.Command):
 
     def handle(self, out: Path, **options: Any) -> None:
         from explanations import moments
+        from studyapp.runs.actions import numbered_run
 
-        run = Run.objects.filter(pk=options["run"]).first()
-        if run is None:
-            raise InputError(f"There is no run {options['run']}. The scores command lists them.")
+        run = numbered_run(options["run"])
         result, kinds = run.open(), [KINDS[key] for key in options["kind"] or KINDS]
         proposed = moments.propose(result)
         at = (moments.parse(result, options["at"]) if options["at"] else proposed[0]).key
