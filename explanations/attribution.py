@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from explanations.inputs import is_ensemble, judged_rows, model_and_inputs, sample, score_unit
+from explanations.inputs import TOWARDS, is_ensemble, judged_rows, model_and_inputs, sample, score_unit
 from pipeline.clock import Times
 from pipeline.features.catalogue import Column
 from pipeline.predictors.feature_model import FeatureModel
@@ -29,24 +29,33 @@ class Deletion:
     count: int
     top: float
     random: float
+    of: str = "score"
 
     def in_words(self, parts: str) -> str:
         return (
-            f"Replacing the top {self.count} of the {parts} moves the score {self.top:.2f} against the call; "
+            f"Replacing the top {self.count} of the {parts} moves the {self.of} {self.top:.2f} against the call; "
             f"replacing random ones moves it {self.random:.2f}."
         )
 
 
-def deletion_check(values: Floats, scores: Floats, masked: Callable[[NDArray[np.bool_]], Floats]) -> Deletion:
-    """`values` has a row of attributions for each of `scores`. `masked` scores those rows with only some parts kept."""
-    count, side = max(min(MOST_DELETED, values.shape[1] // 3), 1), np.where(scores > 0, 1, -1)
+def deletion_check(
+    values: Floats, scores: Floats, masked: Callable[[NDArray[np.bool_]], Floats], side: int | None = None
+) -> Deletion:
+    """`values` has a row of attributions for each of `scores`. `masked` scores those rows with only some parts kept.
+
+    The call is the `side` of 0, or else the one that each score is on.
+    """
+    count = max(min(MOST_DELETED, values.shape[1] // 3), 1)
+    sides = np.full(len(scores), side) if side else np.where(scores > 0, 1, -1)
 
     def moved(priority: Floats) -> float:
         kept = np.argsort(np.argsort(-priority, axis=1), axis=1) >= count
-        return float((side * (scores - masked(kept))).mean())
+        return float((sides * (scores - masked(kept))).mean())
 
     randoms = np.random.default_rng(0).random((max(3, 20 // len(values)), *values.shape))
-    return Deletion(count, moved(side[:, None] * values), float(np.mean([moved(each) for each in randoms])))
+    if len(values) == 1:  # Then `masked` takes any number of rows, and one call does for all.
+        randoms = randoms.transpose(1, 0, 2)
+    return Deletion(count, moved(sides[:, None] * values), float(np.mean([moved(each) for each in randoms])))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,11 +70,15 @@ class Attribution:
     unit: str
     additivity_error: float
     deletion: Deletion
+    towards: str = TOWARDS
+    title: str = ""
+    method: str = ""
 
     @property
     def note(self) -> str:
         error = "0.000001" if self.additivity_error < 1e-6 else f"{self.additivity_error:.1g}"
-        return f"The values add up to the model's score within {error}. {self.deletion.in_words('features')}"
+        adds = f"The values add up to the model's score within {error}."
+        return f"{self.method} {adds} {self.deletion.in_words('features')}".strip()
 
     def totals(self, group: Callable[[Column], str]) -> dict[str, Floats]:
         """Each group's sum in each window, the most influential group first."""

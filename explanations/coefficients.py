@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 from explanations import palette
 from explanations.attribution import overall
-from explanations.figures import TOWARDS, new_figure, push_bars
-from explanations.inputs import model_and_inputs
+from explanations.figures import new_figure, push_bars
+from explanations.inputs import TOWARDS, model_and_inputs
 from pipeline.features.catalogue import Column
 from pipeline.predictors.linear import LinearModel
 from pipeline.run import Run

@@ -18,7 +18,6 @@ from explanations import palette
 from explanations.inputs import amount, with_unit
 from explanations.kinds import Explanation
 
-TOWARDS = "← towards interictal      towards preictal →"
 NONE_FOUND = "None within these limits."
 Section = tuple[str, list[str]]
 """A heading and its lines."""

@@ -12,6 +12,7 @@ from pipeline.predictors.feature_model import FeatureModel
 from pipeline.predictors.linear import LinearModel
 from pipeline.run import Run
 
+TOWARDS = "← towards interictal      towards preictal →"
 TYPICAL = (0.025, 0.975)
 """The quantiles that axes span, so that a few artefacts do not flatten a plot."""
 
@@ -42,6 +43,12 @@ def judged_rows(run: Run, within: slice = slice(None)) -> NDArray[np.intp]:
 def sample(rows: NDArray[np.intp], count: int) -> NDArray[np.intp]:
     """At most `count` of `rows`, in order, and the same each time."""
     return np.sort(np.random.default_rng(0).choice(rows, min(count, len(rows)), replace=False))
+
+
+def evenly(labels: NDArray[np.intp], count: int) -> NDArray[np.intp]:
+    """About `count` positions, as many of each label as there are to take."""
+    kinds = np.unique(labels)
+    return np.concatenate([sample(np.flatnonzero(labels == kind), -(-count // len(kinds))) for kind in kinds])
 
 
 def label_of(column: str) -> str:

@@ -11,10 +11,13 @@ if TYPE_CHECKING:
     from explanations.moments import Moment
     from pipeline.patient import Patient
     from pipeline.run import Run
+    from pipeline.segments.run import SegmentRun
 
 FEATURES, NETWORK, EEG = "features", "network", "eeg"
 """What a run may have: a model of features, a model of raw EEG, and EEG to look at."""
 
+SEGMENTS, SIGNALS = "segments", "signals"
+"""What a run of segments has, and may have."""
 NO_MODEL = "This run is imported output: its model and features are not here to explain."
 NO_FEATURES = "This model reads raw EEG, not features. LIME on the traces explains it."
 _NOT_THE_BRAIN = " This describes the model, not the brain."
@@ -31,6 +34,10 @@ def traits_of(run: "Run", patient: "Patient | None" = None) -> set[str]:
     return traits | ({EEG} if patient and patient.has_eeg else set())
 
 
+def traits_of_segments(run: "SegmentRun") -> set[str]:
+    return {SEGMENTS} if run.segments.signals is None else {SEGMENTS, SIGNALS}
+
+
 @dataclass(frozen=True)
 class Kind:
     key: str
@@ -45,10 +52,22 @@ class Kind:
     @property
     def at_moment(self) -> bool:
         """Whether it explains one moment. A time plot or scatter plot only marks one, if it is given."""
-        return "moment" in self.takes and self.key not in ("time_plot", "scatter")
+        return "moment" in self.takes and self.key not in ("time_plot", "scatter", "segment_shap")
+
+    @property
+    def of_segments(self) -> bool:
+        return self.needs in (SEGMENTS, SIGNALS)
 
     def why_not(self, traits: Collection[str]) -> str:
         """Empty if it applies to a run with these traits."""
+        if self.of_segments != (SEGMENTS in traits):
+            return (
+                "This explains "
+                + ("a classifier of segments" if self.of_segments else "a patient's predictor")
+                + ". Choose another."
+            )
+        if self.needs == SIGNALS and SIGNALS not in traits:
+            return "These segments came as features, without their signals."
         if not self.needs or self.needs in traits:
             return ""
         if self.needs == EEG:
@@ -66,6 +85,16 @@ class Kind:
         given: dict[str, Any] = {"moment": moment, "patient": patient}
         module = import_module(f"explanations.{self.key}")
         explanation: Explanation = module.explain(run, **{name: given[name] for name in self.takes})
+        return explanation
+
+    def explain_segments(self, run: "SegmentRun", at: str = "") -> Explanation:
+        """`at` is the number of a segment that the run explained. Without it, a kind that needs one takes the first."""
+        from pipeline.errors import InputError
+
+        if problem := self.why_not(traits_of_segments(run)):
+            raise InputError(problem)
+        module = import_module(f"explanations.segments.{'cases' if self.takes else 'overview'}")
+        explanation: Explanation = getattr(module, self.key.removeprefix("segment_"))(run, *[at] * bool(self.takes))
         return explanation
 
 
@@ -122,5 +151,26 @@ KINDS = {kind.key: kind for kind in (
          "the same patient." + _NOT_THE_BRAIN, NETWORK, _BOTH, slow=True),
     Kind("eeg", "EEG",
          "The filtered EEG around the moment's key window, with negative up.", EEG, _BOTH),
+    Kind("segment_confusion", "Calls against labels",
+         "Each row is a class, and each column what the model called it. Right calls are on the diagonal.", SEGMENTS),
+    Kind("segment_shap", "SHAP values of segments",
+         "Each dot is a held-out segment, with as many of each class. The further right, the more that part pushed it towards the class."
+         + _NOT_THE_BRAIN, SEGMENTS, _MOMENT),
+    Kind("segment_waterfall", "SHAP of one segment",
+         "From the score of an average segment, each part adds its SHAP value." + _NOT_THE_BRAIN, SEGMENTS, _MOMENT),
+    Kind("segment_lime", "LIME of one segment",
+         "A simple model is fitted to the real one's calls on changed copies of this segment. A blue bar speaks for "
+         "the call." + _NOT_THE_BRAIN, SEGMENTS, _MOMENT),
+    Kind("segment_trace", "The segment's EEG", "The signal as the model got it, with negative up.", SIGNALS, _MOMENT),
+    Kind("segment_profiles", "Class profiles",
+         "The features on which the classes differ most. Lines that lie apart are classes that can be told apart.",
+         SEGMENTS),
+    Kind("segment_correlation", "Correlation of features",
+         "Features in a dark square move together, or against each other, so a model may use either.", SEGMENTS),
+    Kind("segment_pca", "Principal components",
+         "Each dot is a segment, seen along the two directions in which the features vary most.", SEGMENTS),
+    Kind("segment_tsne", "t-SNE",
+         "Similar segments lie close together. The sizes of clusters, and the gaps between them, mean nothing.",
+         SEGMENTS, slow=True),
 )}
 # fmt: on

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from explanations import moments
 from explanations.attribution import Deletion, deletion_check
-from explanations.figures import TOWARDS, new_figure, push_bars
-from explanations.inputs import amount, judged_rows, label_of, model_and_inputs, score_unit
+from explanations.figures import new_figure, push_bars
+from explanations.inputs import TOWARDS, amount, judged_rows, label_of, model_and_inputs, score_unit
 from pipeline.clock import Time, plain
 from pipeline.predictors.protocol import Floats
 from pipeline.run import Run
 
 SEEDS = 3
+KERNEL_WIDTH = 0.75
 FEATURES_DRAWN = 10
 
 
@@ -37,12 +38,25 @@ class Surrogate:
         )
 
 
-def fit_surrogate(masked: Callable[[NDArray[np.bool_]], Floats], parts: int, samples: int) -> Surrogate:
+def fit_surrogate(
+    masked: Callable[[NDArray[np.bool_]], Floats], parts: int, samples: int, side: int | None = None
+) -> Surrogate:
     """`masked` scores the window once for each row, with only the marked parts kept."""
     kept = np.random.default_rng(0).random((SEEDS, samples, parts)) < 0.5
     scores = np.array([masked(each) for each in kept])
-    design = np.concatenate([np.ones((SEEDS, samples, 1)), kept - 0.5], axis=2)
-    closeness = np.exp(-(~kept).mean(axis=2) / 0.75**2 / 2)  # The usual kernel, of width 0.75·√parts.
+    closeness = np.exp(-(~kept).mean(axis=2) / KERNEL_WIDTH**2 / 2)  # The usual kernel, of width 0.75·√parts.
+    return fit_linear(np.where(kept, 0.5, -0.5), scores, closeness, masked, side)
+
+
+def fit_linear(
+    changes: Floats,
+    scores: Floats,
+    closeness: Floats,
+    masked: Callable[[NDArray[np.bool_]], Floats],
+    side: int | None = None,
+) -> Surrogate:
+    """The arrays have one row a seed, and in it one entry a sample. `masked` and `side` are for the deletion check."""
+    parts, design = changes.shape[2], np.concatenate([np.ones((*changes.shape[:2], 1)), changes], axis=2)
     weights = np.array(
         [
             np.linalg.solve((x.T * w) @ x + 1e-3 * np.eye(parts + 1), (x.T * w) @ y)
@@ -50,20 +64,22 @@ def fit_surrogate(masked: Callable[[NDArray[np.bool_]], Floats], parts: int, sam
         ]
     )
     errors = np.einsum("snp,sp->sn", design, np.roll(weights, 1, axis=0)) - scores
-    varies = parts > 1 and scores.std() > 1e-9
+    varies = parts > 1 and (scores.std(axis=1) > 1e-9).all()
     agreement = [np.corrcoef(a, b)[0, 1] for a, b in combinations(weights[:, 1:], 2)] if varies else [1]
     mean = weights[:, 1:].mean(axis=0)
-    deletion = deletion_check(mean[None], masked(np.ones((1, parts), dtype=bool)), masked)
+    deletion = deletion_check(mean[None], masked(np.ones((1, parts), dtype=bool)), masked, side)
     return Surrogate(mean, float(1 - np.mean(errors**2) / max(scores.var(), 1e-9)), float(np.mean(agreement)), deletion)
 
 
 @dataclass(frozen=True, eq=False)
 class Lime:
-    time: Time
+    time: Time | None
     columns: tuple[str, ...]
     feature_values: Floats
     surrogate: Surrogate
     unit: str
+    towards: str = TOWARDS
+    title: str = ""
 
     @property
     def note(self) -> str:
@@ -75,8 +91,8 @@ class Lime:
         labels = [f"{label_of(self.columns[n])}: {amount(self.feature_values[n], self.columns[n])}" for n in shown]
         figure = new_figure(10, 2.1 + 0.3 * len(shown))
         axes = figure.subplots()
-        push_bars(axes, labels, weights[shown].tolist(), f"LIME weight ({self.unit})\n{TOWARDS}")
-        axes.set_title(plain(self.time), loc="left", fontsize=11)
+        push_bars(axes, labels, weights[shown].tolist(), f"LIME weight ({self.unit})\n{self.towards}")
+        axes.set_title(self.title if self.time is None else plain(self.time), loc="left", fontsize=11)
         return figure
 
 

@@ -31,3 +31,5 @@ FOCUS = "#f5dbe9"
 POWER_MAP = "bone_r"
 OTHER_RUNS = ("#332288", "#44aa99", "#117733", "#999933", "#cc6677", "#882255", "#a0724a", "#0099cc", "#ee7733")
 RATINGS = ("#8c510a", "#d8b365", "#d9d9d9", "#5ab4ac", "#01665e")
+CLASSES = ("#44aa99", "#332288", "#ddaa33", "#117733", "#88ccee", "#a0724a", "#999933")
+CORRELATION_MAP = "PuOr_r"

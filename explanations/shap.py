@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from explanations import palette
 from explanations.attribution import Attribution, overall
-from explanations.figures import TOWARDS, new_figure, wrapped
+from explanations.figures import new_figure, wrapped
 from explanations.inputs import TYPICAL, label_of
 from pipeline.predictors.protocol import Floats
 from pipeline.run import Run
@@ -43,7 +43,7 @@ class Shap(Attribution):
         axes.set_yticks(range(count), [wrapped(label_of(name), 48) for name in self.columns[:count]])
         axes.set_ylim(count - 0.4, -0.6)
         axes.axvline(0, color=palette.MUTED, linewidth=0.8)
-        axes.set_xlabel(f"SHAP value ({self.unit}; extremes at the edge)\n{TOWARDS}")
+        axes.set_xlabel(f"SHAP value ({self.unit}; extremes at the edge)\n{self.towards}")
         if count < len(self.columns):
             axes.set_title(f"The {count} most influential of {len(self.columns)} features", loc="left", fontsize=11)
         scale = figure.colorbar(dots, ax=axes, aspect=30, label="Value of the feature (rank)")

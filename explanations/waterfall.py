@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from explanations import moments, palette
 from explanations.attribution import Attribution, attribute
-from explanations.figures import TOWARDS, labelled_bars, new_figure, push_colours
+from explanations.figures import labelled_bars, new_figure, push_colours
 from explanations.inputs import amount, judged_rows, label_of
 from pipeline.clock import plain
 from pipeline.run import Run
@@ -34,8 +34,10 @@ class Waterfall(Attribution):
         axes.axvline(0, color=palette.MUTED, linewidth=0.8)
         low, high = min(edges.min(), 0), max(edges.max(), 0)
         axes.set(xlim=(low - 0.05 * (high - low) - 0.01, high + 0.15 * (high - low) + 0.01))
-        axes.set_xlabel(f"Score ({self.unit})\n{TOWARDS}")
-        axes.set_title(f"{plain(self.times[0])}: from {edges[0]:+.2f} to {edges[-1]:+.2f}", loc="left", fontsize=11)
+        axes.set_xlabel(f"Score ({self.unit})\n{self.towards}")
+        axes.set_title(
+            f"{self.title or plain(self.times[0])}: from {edges[0]:+.2f} to {edges[-1]:+.2f}", loc="left", fontsize=11
+        )
         return figure
 
 

@@ -1,6 +1,8 @@
 """The one exception that stands for a problem the user can fix."""
 
 import logging
+from importlib import import_module
+from typing import Any
 
 
 class InputError(ValueError):
@@ -11,6 +13,14 @@ def missing_extra(what: str, extra: str) -> InputError:
     return InputError(
         f'{what} needs packages that are not installed. In the Ictalens folder, run: pip install ".[{extra}]"'
     )
+
+
+def extra(module: str, what: str, name: str) -> Any:
+    """Import a module that comes with the extra `name`."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise missing_extra(what, name) from None
 
 
 def readable(error: Exception, logger: logging.Logger) -> str:

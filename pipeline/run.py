@@ -1,8 +1,8 @@
 """A run: one model's output over one patient's test period. It never changes once it is made."""
 
 from dataclasses import asdict, dataclass, field, replace
-from functools import cache, cached_property
-from importlib import import_module, metadata
+from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
 
@@ -23,12 +23,6 @@ _ARRAYS = ("firing_power", "alarm", "votes", "inputs")
 _MODELS = {"linear": ("linear", "LinearModel"), "trees": ("xgboost", "TreeModel"), "networks": ("cnn", "NetworkModel")}
 
 
-@cache
-def library_versions() -> dict[str, str]:
-    wanted = {"ictalens", "numpy", "scipy", "numba", "scikit-learn", "pandas", "xgboost", "tensorflow", "keras"}
-    return {name: found.version for name in sorted(wanted) for found in metadata.distributions(name=name)}
-
-
 @dataclass(frozen=True, eq=False)
 class Run:
     timeline: Timeline
@@ -46,7 +40,7 @@ class Run:
     """The model's features in each test window."""
     chosen: Trial | None = None
     search: tuple[Trial, ...] = ()
-    versions: dict[str, str] = field(default_factory=library_versions)
+    versions: dict[str, str] = field(default_factory=storage.library_versions)
 
     @cached_property
     def periods(self) -> Periods:

@@ -6,6 +6,8 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -63,3 +65,10 @@ def file_checksum(path: Path) -> str:
 def checksum(*parts: Any) -> str:
     """SHA-256 of anything that JSON can hold."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+@cache
+def library_versions(*more: str) -> dict[str, str]:
+    """Of those that are installed, for a run to record."""
+    wanted = {"ictalens", "numpy", "scipy", "numba", "scikit-learn", "pandas", "xgboost", "tensorflow", "keras", *more}
+    return {name: found.version for name in sorted(wanted) for found in metadata.distributions(name=name)}

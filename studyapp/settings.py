@@ -18,6 +18,7 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 INSTALLED_APPS = [
     "studyapp.core",
     "studyapp.runs",
+    "studyapp.segments",
     "studyapp.interviews",
     "studyapp.transcripts",
     "studyapp.coding",

@@ -4,6 +4,7 @@ from django.urls import include, path
 urlpatterns = [
     path("", include("studyapp.core.urls")),
     path("", include("studyapp.runs.urls")),
+    path("segments/", include("studyapp.segments.urls")),
     path("", include("studyapp.interviews.urls")),
     path("studies/<int:study_id>/", include("studyapp.transcripts.urls")),
     path("studies/<int:study_id>/", include("studyapp.coding.urls")),

@@ -146,3 +146,31 @@ def predictor(model):
     from pipeline.predictors.estimator import from_estimator
 
     return from_estimator(RandomForestClassifier(8, max_depth=4))
+
+
+def segment_table(path, patients=10, each=30, seed=0):
+    """Sample entropy tells seizures apart. `signature` gives the patient away, and with them the label `odd`."""
+    rng = np.random.default_rng(seed)
+    patient = np.repeat(np.arange(patients), each)
+    seizure = rng.random(len(patient)) < 0.4
+    frame = pd.DataFrame({name: rng.normal(size=len(patient)) for name in ("power_delta", "line_length", "higuchi")})
+    frame["sample_entropy"] = rng.normal(size=len(patient)) - 5 * seizure
+    frame["signature"] = patient + rng.normal(0, 0.01, len(patient))
+    frame["patient"], frame["label"] = [f"P{n}" for n in patient], np.where(seizure, "seizure", "normal")
+    frame["odd_label"] = patient % 2
+    frame.round(4).to_csv(path, index=False)
+    return path
+
+
+def rhythms(count=120, channels=1, samples=96, seed=0):
+    """Segments of noise at 64 Hz. Seizures have a 6 Hz rhythm in the last channel."""
+    from pipeline.segments.data import Segments
+
+    rng, labels = np.random.default_rng(seed), np.arange(count) % 2
+    signals = rng.normal(0, 10, (count, channels, samples))
+    signals[:, -1] += 30 * labels[:, None] * np.sin(2 * np.pi * (6 * np.arange(samples) / 64 + rng.random((count, 1))))
+    known = {"layout": "test", "classes": ["normal", "seizure"], "labels": labels, "seizure": [1]}
+    names = [""] if channels == 1 else [f"C{n}" for n in range(channels)]
+    return Segments.of_signals(
+        signals.astype(np.float32), names, 64, groups=np.arange(count) // 6, unit="recording", **known
+    )

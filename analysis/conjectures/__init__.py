@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol, cast
 
 from pipeline.errors import InputError
 from pipeline.predictors import check_model
+from pipeline.segments.settings import SegmentSettings
 from pipeline.settings import Settings, check_range
 
 if TYPE_CHECKING:
@@ -16,6 +17,11 @@ if TYPE_CHECKING:
 
 TESTS = tuple(module.name for module in pkgutil.iter_modules([str(Path(__file__).with_name("claims"))]))
 NO_MODEL = "This run is imported output, so there is no model to retrain. That needs the patient's EEG or features."
+
+SEGMENT_RULE = """Given an original above chance, in folds that do not leak: “only” is supported if the retrain is as
+good and refuted if it is clearly worse, and “without” the other way round. A retrain is clearly worse if a corrected
+t-test over the folds puts its loss of balanced accuracy above {margin:g}, and as good if it puts it below and the
+retrain is above chance."""
 
 
 @dataclass(frozen=True)
@@ -81,5 +87,12 @@ def module_of(name: str) -> Test:
     return cast(Test, import_module(f"{__name__}.claims.{name}"))
 
 
-def rule_of(test: str, margin: str) -> str:
-    return " ".join(module_of(test).RULE.split()).replace("{margin:g}", margin)
+def rule_of(test: str, margin: str, of_segments: bool = False) -> str:
+    return " ".join((SEGMENT_RULE if of_segments else module_of(test).RULE).split()).replace("{margin:g}", margin)
+
+
+def check_for_segments(plan: Plan, settings: SegmentSettings) -> None:
+    if plan.test != "features":
+        raise InputError("A classifier of segments has no timeline, so only the test “features” applies to it.")
+    if settings.only or settings.without:
+        raise InputError("This run leaves out features already. Test one that has them all.")

@@ -1,7 +1,8 @@
 """Comparing two runs seizure by seizure. Seizures are the independent units; windows are not."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,13 +58,18 @@ def skill(run: Run, marks: NDArray[np.bool_]) -> BySeizure:
     return {seizure.onset: float(marks[periods.preictal_rows(seizure)].any()) - chance for seizure, chance in own}
 
 
-def difference(first: BySeizure, second: BySeizure, margin: float, *, by_sign: bool = False) -> Difference:
-    """Hits and misses are too far from normal for a t-test, so those are compared `by_sign`."""
+def difference(
+    first: Mapping[Any, float], second: Mapping[Any, float], margin: float, *, by_sign: bool = False, overlap: float = 0
+) -> Difference:
+    """Hits and misses are too far from normal for a t-test, so those are compared `by_sign`.
+
+    `overlap` is the share of the variance that averaging does not remove, for units that are not independent.
+    """
     each = np.array([first[onset] - second[onset] for onset in first if onset in second])
     count = len(each)
     if count < FEWEST:
         return Difference(float(each.mean()) if count else None)
-    mean, error = float(each.mean()), max(float(each.std(ddof=1)) / count**0.5, 1e-9)
+    mean, error = float(each.mean()), max(float(each.std(ddof=1)) * (1 / count + overlap) ** 0.5, 1e-9)
     reach = float(stdtrit(count - 1, 0.975)) * error
     below = float(stdtr(count - 1, (mean - margin) / error))
     tails = [1 - below, below]
@@ -82,20 +88,25 @@ def more_seizures(run: Run, p_original: float | None = 0) -> str:
     return f"Test seizures: {count}, too few to tell. Test it again on {max(5, 2 * count)} or more."
 
 
-def with_a_part(material: Material, plan: Plan, named: Sequence[str]) -> Finding:
-    """`named` are the columns that the plan keeps or leaves out."""
-    words, chosen = plan.only or plan.without, set(named)
-    columns = [name for name in material.patient.columns if (name in chosen) == bool(plan.only)]
+def with_a_part(material: Material, plan: Plan, kept: Collection[str]) -> Finding:
+    """`kept` are the columns that the plan leaves."""
+    columns = [name for name in material.patient.columns if name in kept]
     if not columns:
-        raise InputError(f"Without {words}, no feature is left. Leave out less.")
-    run, retrain = material.run, material.retrain(f"{words} only" if plan.only else f"without {words}", columns)
+        raise InputError(f"Without {plan.without}, no feature is left. Leave out less.")
+    run, retrain = (
+        material.run,
+        material.retrain(f"{plan.only} only" if plan.only else f"without {plan.without}", columns),
+    )
     loss, original = difference(separation(run), separation(retrain), plan.margin), chance_p(run)
-    how = f"With only {words}" if plan.only else f"Without {words}"
+    return part_finding(plan, LOSS, loss, original, chance_p(retrain), more_seizures(run, original))
+
+
+def part_finding(
+    plan: Plan, measure: str, loss: Difference, original: float | None, retrain: float | None, needs: str
+) -> Finding:
+    """`original` and `retrain` are the p-values of being above chance."""
+    how = f"With only {plan.only}" if plan.only else f"Without {plan.without}"
     worse = largest(original, loss.p_above), f"{how}, the model does clearly worse."
-    as_good = largest(original, chance_p(retrain), loss.p_below), f"{how}, the model does about as well."
+    as_good = largest(original, retrain, loss.p_below), f"{how}, the model does about as well."
     (p_for, supported), (p_against, refuted) = (as_good, worse) if plan.only else (worse, as_good)
-    return Finding(LOSS, loss.mean, loss.interval, p_for, p_against, supported, refuted, more_seizures(run, original))
-
-
-def names_in(plan: Plan) -> list[str]:
-    return [name for word in (plan.only or plan.without).replace(";", ",").split(",") if (name := word.strip())]
+    return Finding(measure, loss.mean, loss.interval, p_for, p_against, supported, refuted, needs)

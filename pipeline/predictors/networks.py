@@ -28,7 +28,7 @@ def load_keras() -> Any:
         import keras
         import tensorflow as tf
     except ImportError:
-        raise missing_extra("The CNN", "cnn") from None
+        raise missing_extra("A neural network", "cnn") from None
     finally:
         os.dup2(errors, 2)
         os.close(errors)

@@ -15,7 +15,7 @@ import pyarrow as pa
 from python_calamine import CalamineError
 
 from pipeline.errors import InputError
-from pipeline.tables.table import DateOrder, Table, column_key
+from pipeline.tables.table import UNNAMED, DateOrder, Table, column_key
 
 SUFFIXES = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".xlsx", ".parquet")
 SEPARATORS = ",;\t|"
@@ -35,11 +35,17 @@ def find_table(folder: Path, name: str) -> Path | None:
 
 
 def read_table(
-    path: Path, required: Sequence[str], *, date_order: DateOrder | None = None, text: bool = False
+    path: Path,
+    required: Sequence[str],
+    *,
+    date_order: DateOrder | None = None,
+    text: bool = False,
+    row_names: bool = False,
 ) -> Table:
     """Read the table whose header names the `required` columns. Rows above that header are skipped.
 
-    With `text`, cells of a text file stay as typed, so that a patient called `007` keeps the zeros.
+    With `text`, cells of a text file stay as typed, so that a patient called `007` keeps the zeros. With
+    `row_names`, a first column without a name is kept. A required name may be alternatives, such as `y|label`.
     """
     try:
         if path.suffix.lower() == ".parquet":
@@ -56,18 +62,25 @@ def read_table(
     except _DAMAGED as error:
         raise InputError(f"{path} is cut short or damaged ({error}). Copy or export it again.") from None
     frame.index = pd.RangeIndex(first_row, first_row + len(frame))
+    if row_names and not column_key(header[0]):
+        header[0] = UNNAMED
     return Table(path, header, frame, date_order)
 
 
 def _header_row(path: Path, rows: Iterable[Sequence[object]], required: Sequence[str]) -> int:
     closest: set[str] = set()
     for number, row in enumerate(rows):
-        present = {column_key(cell) for cell in row} & set(required)
+        keys = {column_key(cell) for cell in row}
+        present = {name for name in required if keys & set(name.split("|"))}
         if len(present) == len(required):
             return number
         closest = max(closest, present, key=len)
-    missing = " or ".join(f"“{name}”" for name in required if name not in closest)
-    raise InputError(f"{path} has no {missing} column. Its header row must name: {', '.join(required)}.")
+    missing = " or ".join(f"“{each}”" for name in required if name not in closest for each in name.split("|"))
+    raise InputError(f"{path} has no {missing} column. Its header row must name: {_listed(required)}.")
+
+
+def _listed(required: Sequence[str]) -> str:
+    return ", ".join(required).replace("|", " or ")
 
 
 def _read_workbook(path: Path, required: Sequence[str]) -> tuple[list[object], pd.DataFrame, int]:
@@ -97,7 +110,7 @@ def _read_text(path: Path, required: Sequence[str], text: bool) -> tuple[list[ob
             if content.tell() > MAX_TEXT_BYTES:
                 raise InputError(f"{path} holds more than 4 GB of text. Save it as Parquet.")
     if not content.tell():
-        raise InputError(f"{path} is empty. It needs a header row that names: {', '.join(required)}.")
+        raise InputError(f"{path} is empty. It needs a header row that names: {_listed(required)}.")
     content.seek(0)
     lines = io.TextIOWrapper(content, encoding="utf-8-sig")
     top = list(islice(lines, HEADER_SEARCH_ROWS))

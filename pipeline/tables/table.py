@@ -18,6 +18,7 @@ from pipeline.tables.spellings import BadCell, DateOrder, parse_numbers, parse_t
 __all__ = ["DateOrder", "Table", "column_key"]
 
 T = TypeVar("T")
+UNNAMED = "unnamed"
 MISSING = ("", "na", "n/a", "nan", "null", "none", "-", "–", "nat", "#n/a", "#div/0!", "#num!", "#value!")
 
 

@@ -27,7 +27,7 @@ def facet_labels(study: Study, facet: str) -> dict[int, str]:
     for step in (
         Step.objects.of(study).select_related("run__patient").defer("run__whole_score").order_by("guide", "position")
     ):
-        about = {"model": step.run.model, "patient": step.run.patient.title} if step.run else {}
+        about = {"model": step.run.model, "patient": step.run.subject.title} if step.run else {}
         labels[step.pk] = step.explanation if facet == "explanation" else about.get(facet, "None")
     return labels | {0: "No explanation" if facet == "explanation" else "None"}
 

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from django_tasks import task
 
-from analysis.conjectures import NO_MODEL, Plan, module_of
+from analysis.conjectures import NO_MODEL, Plan, check_for_segments, module_of
 from pipeline.errors import InputError
 from pipeline.progress import Progress, silent
 from studyapp.conjectures import testing
@@ -24,6 +24,8 @@ FOLLOW_UP = guides.Item("What do you make of this result?", probes=["What would 
 
 def raise_conjecture(user: User, study: Study, claim: str, run: Run, cohort: bool = False, **origin: Any) -> Conjecture:
     """The origin is any of a `quotation`, a `memo`, a `step` and a `moment`."""
+    if cohort and run.segments_id:
+        raise InputError("A classifier of segments is not one patient's, so it has no cohort.")
     with change(user, study, "raise_conjecture") as entry:
         conjecture = Conjecture(study=study, claim=claim, run=run, cohort=cohort, raised_by=user, **origin)
         conjecture.save()
@@ -34,7 +36,12 @@ def register(user: User, conjecture: Conjecture, plan: Plan) -> None:
     """Freeze the test and its rule, and note which data nobody can have seen yet."""
     _check(conjecture, plan)
     with change(user, conjecture.study, "register_conjecture") as entry:
-        frozen = {"plan": asdict(plan), "rule": plan.rule, "seen": testing.seen_so_far(), "registered": timezone.now()}
+        frozen = {
+            "plan": asdict(plan),
+            "rule": conjecture.rule_of(plan),
+            "seen": testing.seen_so_far(),
+            "registered": timezone.now(),
+        }
         if not Conjecture.objects.of(conjecture.study).filter(pk=conjecture.pk, registered=None).update(**frozen):
             raise InputError("It is registered already. For another test, raise another conjecture.")
         entry.about(conjecture).refresh_from_db()
@@ -50,6 +57,8 @@ def open_seal(user: User, conjecture: Conjecture, seal: Seal) -> None:
 
 
 def _check(conjecture: Conjecture, plan: Plan) -> None:
+    if conjecture.run.segments_id:
+        check_for_segments(plan, conjecture.run.classified().settings)
     if module_of(plan.test).RETRAINS and not conjecture.run.has_model:
         raise InputError(NO_MODEL)
     if module_of(plan.test).RETRAINS and conjecture.run.parent_id:
@@ -68,7 +77,9 @@ def new_attempt(user: User, conjecture: Conjecture, plan: Plan, *, queued: bool 
             raise InputError(SEALED)
         if any(attempt.job and attempt.job.active for attempt in conjecture.attempts.all()):
             raise InputError("A test of it is under way already.")
-        attempt = conjecture.attempts.create(study=study, plan=asdict(plan), rule=conjecture.rule or plan.rule)
+        attempt = conjecture.attempts.create(
+            study=study, plan=asdict(plan), rule=conjecture.rule or conjecture.rule_of(plan)
+        )
         if queued:
             light = not conjecture.cohort and {conjecture.run.model, plan.model} <= {"logistic", ""}
             queue = attempt_task.using(queue_name="quick" if light or not module_of(plan.test).RETRAINS else "slow")
@@ -102,7 +113,9 @@ def make_step(user: User, attempt: Attempt, guide: Guide, interview: Interview |
     # The claim itself is left out: it may hold another participant's words.
     text = f"We tested this idea: {module_of(attempt.plan['test']).CLAIM}\n\n{attempt.status}. {result['sentence']}"
     shown: dict[str, Any] = {}
-    if not attempt.conjecture.cohort:
+    if attempt.conjecture.run.segments_id:
+        shown = {"run": attempt.retrains.last(), "kind": "segment_confusion"}
+    elif not attempt.conjecture.cohort:
         row = attempt.rows[0]
         shown = {"run": Run.objects.get(pk=row["run"]), "kind": "time_plot", "others": row["retrains"]}
     with change(user, study, "follow_up", Right.INTERVIEW) as entry:

@@ -37,6 +37,10 @@ class PlanForm(Form):
             if tests := [test for test in TESTS if name in module_of(test).TAKES]:
                 field.widget.attrs["data-for"] = " ".join(tests)
 
+    def keep_only(self, test: str) -> None:
+        self.fields["test"].choices = [(test, f"{test}: {module_of(test).CLAIM}")]  # type: ignore[attr-defined]
+        self.fields["only"].help_text = "With commas: features, families, bands, or groups such as time or entropy."
+
     def plan(self) -> Plan:
         """Without what was typed for another test and then hidden."""
         values = self.cleaned_data

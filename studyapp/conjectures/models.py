@@ -5,7 +5,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from analysis.conjectures import Plan
+from analysis.conjectures import Plan, rule_of
 from studyapp.coding.models import Memo, Quotation
 from studyapp.core.models import Job, StudyData
 from studyapp.interviews.models import Step
@@ -44,8 +44,11 @@ class Conjecture(StudyData):
 
     @property
     def about(self) -> str:
-        kind = "simulated patients" if self.run.patient.simulated else "patients"
+        kind = "simulated patients" if self.run.subject.simulated else "patients"
         return f"all {kind} with a run of {self.run.model}" if self.cohort else str(self.run)
+
+    def rule_of(self, plan: Plan) -> str:
+        return rule_of(plan.test, f"{plan.margin:g}", bool(self.run.segments_id))
 
     @property
     def status(self) -> str:
@@ -85,11 +88,8 @@ class Attempt(StudyData):
         """None until it is done, and while any of its data is sealed."""
         from analysis.conjectures.finding import Finding, across
 
-        patients = [row["patient"] for row in self.rows]
-        sealed = Seal.unscoped.filter(opened=None, patient__in=patients).values_list("patient", "after")
-        if not self.rows or any(
-            after < row["until"] for pk, after in sealed for row in self.rows if row["patient"] == pk
-        ):
+        run, used = self.conjecture.run, [(row["patient"], row["until"]) for row in self.rows]
+        if not self.rows or (run.subject.sealed_after if run.segments_id else Seal.hides(used)):
             return None
         findings = [Finding(**row["finding"]) for row in self.rows]
         tries = Attempt.objects.of(self.study).filter(family=self.family).values("fingerprint").distinct().count()

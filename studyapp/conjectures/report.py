@@ -25,7 +25,8 @@ from studyapp.core.access import Right, change
 from studyapp.core.models import Study
 from studyapp.interviews.models import Guide, Interview, Participant, Source, Step
 from studyapp.runs import cohorts, formatting, stored
-from studyapp.runs.models import Run
+from studyapp.runs.models import Run, SegmentSet
+from studyapp.segments.formatting import run_rows
 from studyapp.transcripts.models import Recording
 
 WRITERS = {"html": as_html, "docx": as_docx}
@@ -63,6 +64,11 @@ class _Report:
             yield from dict.fromkeys(map(_method, runs))
             yield Table(formatting.score_rows(runs))
             yield formatting.cohort_sentences(group.summary)
+        for segments in SegmentSet.objects.filter(runs__in=used).distinct().order_by("name"):
+            if runs := [run for run in segments.runs.filter(pk__in=used).order_by("pk") if run.score]:
+                yield Heading(f"Classifiers of {segments.title}", 3)
+                yield from dict.fromkeys(run.score["split_note"] for run in runs)
+                yield Table(run_rows(runs))
 
     def people(self) -> Iterator[Block]:
         study, known = self.study, self.known
@@ -154,7 +160,9 @@ class _Report:
                     yield f"{attempt.status}."
                     continue
                 yield " ".join([f"{attempt.status}.", result["sentence"], evidence(result), *result["details"]])
-                if not conjecture.cohort:
+                if conjecture.run.segments_id:
+                    yield Table(run_rows([conjecture.run, *attempt.retrains]))
+                elif not conjecture.cohort:
                     run = Run.objects.get(pk=attempt.rows[0]["run"])
                     yield Image(stored.overlaid(run, attempt.rows[0]["retrains"]), f"Firing Power of {run}")
 

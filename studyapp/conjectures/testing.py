@@ -9,7 +9,7 @@ from pipeline.progress import Progress, between
 from pipeline.storage import checksum
 from studyapp.conjectures.models import Conjecture
 from studyapp.runs import cohorts
-from studyapp.runs.models import SEALED, Patient, Run, Seal
+from studyapp.runs.models import SEALED, Patient, Run, Seal, SegmentSet
 
 
 def seen_so_far() -> dict[str, str]:
@@ -30,13 +30,13 @@ def _runs(conjecture: Conjecture) -> list[Run]:
     from studyapp.runs.training import train
 
     run = conjecture.run
-    alike = cohorts.latest_runs().filter(model=run.model, patient__simulated=run.patient.simulated)
+    alike = cohorts.latest_runs().filter(model=run.model, patient__simulated=run.whose.simulated)
     if conjecture.cohort:
         return cohorts.in_order(alike)
-    if conjecture.registered and not run.parent_id and run.dataset != run.patient.dataset and run.has_model:
-        return [train(run.patient, run.model, run.open(sealed_too=True).settings)]
+    if conjecture.registered and not run.parent_id and run.dataset != run.whose.dataset and run.has_model:
+        return [train(run.whose, run.model, run.open(sealed_too=True).settings)]
     if conjecture.registered and not run.has_model:
-        return [alike.filter(patient=run.patient).first() or run]
+        return [alike.filter(patient=run.whose).first() or run]
     return [run]
 
 
@@ -44,6 +44,8 @@ def evaluate(conjecture: Conjecture, plan: Plan, progress: Progress) -> dict[str
     """The values of an attempt. If any data is new since registering, only that is judged."""
     from pipeline.clock import iso
 
+    if conjecture.run.segments:
+        return _of_segments(conjecture.run, conjecture.run.segments, plan, progress)
     runs = [run for run in _runs(conjecture) if run.score]
     if not runs:
         raise InputError(SEALED)
@@ -71,6 +73,22 @@ def evaluate(conjecture: Conjecture, plan: Plan, progress: Progress) -> dict[str
     }
 
 
+def _of_segments(run: Run, segments: SegmentSet, plan: Plan, progress: Progress) -> dict[str, Any]:
+    """Every segment has been scored already, so the result is exploratory."""
+    from analysis.conjectures.segments import test
+    from studyapp.segments.actions import add_run
+
+    finding, retrains = test(run.classified(), plan, progress)
+    row = {"run": run.pk, "patient": None, "name": segments.title, "after": None, "until": None}
+    return {
+        "rows": [
+            row | {"finding": asdict(finding), "retrains": [add_run(segments, each, run).pk for each in retrains]}
+        ],
+        "family": f"{plan.test} segments {segments.pk}",
+        "fingerprint": checksum(asdict(plan), run.fingerprint),
+    }
+
+
 def _row(run: Run, plan: Plan, after: str | None, in_cohort: bool, progress: Progress) -> dict[str, Any]:
     from analysis.conjectures.finding import Finding
     from analysis.conjectures.material import Material
@@ -80,7 +98,7 @@ def _row(run: Run, plan: Plan, after: str | None, in_cohort: bool, progress: Pro
     progress(0)
     # Nothing is fitted on test data, and what the retrains say of sealed data stays as hidden as the parent's.
     patient = run.dataset.open(sealed_too=True) if run.dataset else None
-    first, last = (to_time(time) if time else None for time in (after, run.patient.sealed_after))
+    first, last = (to_time(time) if time else None for time in (after, run.whose.sealed_after))
     material = Material(run.open(sealed_too=True), patient, run.model, first, last, progress)
     until = material.run.timeline.end
     try:
@@ -93,5 +111,5 @@ def _row(run: Run, plan: Plan, after: str | None, in_cohort: bool, progress: Pro
     for label, result in material.retrains.items():
         stood_in = not material.reads_features and result.model and result.model.features
         retrains.append(add_retrain(run, label, plan.model or ("logistic" if stood_in else run.model), result).pk)
-    row = {"run": run.pk, "patient": run.patient_id, "name": run.patient.title, "after": after, "until": iso(until)}
+    row = {"run": run.pk, "patient": run.patient_id, "name": run.whose.title, "after": after, "until": iso(until)}
     return row | {"finding": asdict(finding), "retrains": retrains}

@@ -21,6 +21,7 @@ from studyapp.core.access import Request, Right, change, in_study, requires
 from studyapp.core.models import Study
 from studyapp.interviews import conducting
 from studyapp.interviews.models import Guide, Interview
+from studyapp.runs import places
 from studyapp.runs.forms import offer_runs
 from studyapp.runs.models import Run, Seal
 from studyapp.runs.responses import attachment
@@ -41,10 +42,8 @@ def raise_conjecture(request: Request, study: Study) -> HttpResponse:
     origin |= {"memo": Memo.objects.of(study).filter(pk__in=numbers(request.GET.getlist("memo"))).first()}
     on_screen = quotation.step.run if quotation and quotation.step else None
     if named := Run.objects.filter(pk__in=numbers(request.GET.getlist("run"))).first():
-        from explanations import moments
-
         on_screen, at = named, request.GET.get("at")
-        origin["moment"] = moments.parse(named.open(), at).key if at else ""
+        origin["moment"] = places.checked(named, at) if at else ""
     form = ConjectureForm(request, initial={"run": on_screen})
     offer_runs(form.fields["run"], on_screen)
     form.fields["run"].disabled = bool(origin.get("moment"))
@@ -86,6 +85,8 @@ def conjecture(request: Request, study: Study, conjecture_id: int) -> HttpRespon
     wanted = [attempt for attempt in attempts if str(attempt.pk) == request.GET.get("attempt")]
     shown = next(reversed(wanted or attempts), None)
     form = PlanForm(request, initial=shown.plan if shown else None)
+    if of_segments := bool(conjecture.run.segments_id):
+        form.keep_only("features")
 
     def act(**_: object) -> Conjecture:
         plan = Plan(**conjecture.plan) if conjecture.registered else form.plan()
@@ -99,12 +100,13 @@ def conjecture(request: Request, study: Study, conjecture_id: int) -> HttpRespon
         return redirect(conjecture)
     context: dict[str, Any] = {"study": study, "tab": "conjectures", "conjecture": conjecture, "form": form}
     context |= {"attempts": attempts, "attempt": shown, "sealed": Seal.objects.of(study).filter(opened=None)}
-    context["rules"] = [(name, rule_of(name, "the margin")) for name in TESTS]
+    context["rules"] = [(name, rule_of(name, "the margin", of_segments)) for name in TESTS]
     context["frozen"] = Plan(**conjecture.plan) if conjecture.registered else None
     if shown and shown.result:
         runs = Run.objects.filter(pk__in=[row["run"] for row in shown.rows]).select_related("patient")
         labels = Counter(moment.label for run in runs for moment in run.visible_moments())
         context |= {"original": runs[0], "labels": labels.most_common(), "guide": Guide.objects.of(study).last()}
+        context["compared"] = [runs[0], *shown.retrains] if of_segments else []
         context["live"] = Interview.objects.of(study).filter(finished=None, begun__isnull=False, guide__isnull=False)
     return render(request, "conjectures/conjecture.html", context)
 

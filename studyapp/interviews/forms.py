@@ -10,6 +10,7 @@ from studyapp.core.names import MAX_NAME_LENGTH
 from studyapp.interviews.guides import Item, StepContent
 from studyapp.interviews.models import Guide, Picture, Question, Step
 from studyapp.interviews.people import groups_of
+from studyapp.runs import places
 from studyapp.runs.forms import offer_runs
 from studyapp.runs.models import Run
 
@@ -46,10 +47,22 @@ class StepForm(Form):
     text = paragraph(label="Text for the participant", required=False)
     run = forms.ModelChoiceField(Run.objects.none(), required=False, empty_label="None")
     kind = forms.ChoiceField(
-        label="Explanation", required=False, choices=[("", "None"), *((key, k.title) for key, k in KINDS.items())]
+        label="Explanation",
+        required=False,
+        choices=[
+            ("", "None"),
+            *(
+                (name, [(key, k.title) for key, k in KINDS.items() if k.of_segments == own])
+                for name, own in (("Of a predictor", False), ("Of a classifier of segments", True))
+            ),
+        ],
     )
     moment = forms.CharField(
-        required=False, max_length=60, widget=forms.Select, help_text="Mark your own on the run's page."
+        label="Moment or segment",
+        required=False,
+        max_length=60,
+        widget=forms.Select,
+        help_text="Mark your own on the run's page.",
     )
     upload = forms.FileField(label="Or a picture", required=False, widget=forms.FileInput({"accept": "image/*"}))
     picture = forms.ModelChoiceField(
@@ -77,8 +90,6 @@ class StepForm(Form):
         )
 
     def _moments(self, run_id: str, chosen: str) -> list[tuple[str, str]]:
-        from explanations import moments
-
         choices = {"": "None, or the first that is proposed"}
         run = (
             Run.objects.filter(pk=run_id).first()
@@ -86,8 +97,7 @@ class StepForm(Form):
             else None
         )
         if run and run.score:
-            choices |= {f"{m.start}/{m.end}": f"{m.label}, {m.when}" for m in run.visible_moments()}
-            choices |= {moment.key: f"{moment.label}, {moment.when}" for moment in moments.propose(run.open())}
+            choices |= places.offered(run)
         return list((({chosen: chosen} if chosen else {}) | choices).items())
 
     def is_valid(self) -> bool:

@@ -15,7 +15,7 @@ from studyapp.core.access import Right, change
 from studyapp.core.models import Change, Study
 from studyapp.core.names import clean_name
 from studyapp.interviews.models import Guide, Picture, Question, Step
-from studyapp.runs import stored, tasks
+from studyapp.runs import places, stored, tasks
 from studyapp.runs.models import Run
 
 MAX_PIXELS = 50_000_000
@@ -156,15 +156,11 @@ def checked(step: Step, content: StepContent) -> Step:
             setattr(step, field.name, getattr(content, field.name))
     step.groups, step.others, step.moment = list(content.groups), list(others), ""
     if content.run and content.run.score:  # A step of a sealed run is copied as it is, and says that it is sealed.
-        from explanations import moments
-
-        kind, result = KINDS[content.kind], content.run.open()
+        kind = KINDS[content.kind]
         if problem := kind.why_not(content.run.traits):
             raise InputError(problem)
-        if content.moment and "moment" in kind.takes:
-            step.moment = moments.parse(result, content.moment).key
-        elif kind.at_moment:
-            step.moment = moments.propose(result)[0].key
+        if kind.at_moment or (content.moment and "moment" in kind.takes):
+            step.moment = places.checked(content.run, content.moment)
     elif content.run:
         step.moment = content.moment
     return step

@@ -116,7 +116,7 @@ def add_retrain(parent: Run, label: str, model: str, result: pipeline.run.Run) -
 
 def repeated(run: Run) -> Run | None:
     """The latest run of its kind, if `run` would only repeat it. The latest is what the cohort shows."""
-    alike = run.patient.runs.filter(model=run.model, parent=run.parent, variant=run.variant).order_by("pk").last()
+    alike = run.whose.runs.filter(model=run.model, parent=run.parent, variant=run.variant).order_by("pk").last()
     return alike if alike and alike.fingerprint == run.fingerprint else None
 
 

@@ -47,7 +47,7 @@ class SideBySide:
 
     @property
     def rows(self) -> list[tuple[Patient, list[Run | None]]]:
-        runs = [{run.patient: run for run, _ in group.rows} for group in self.groups]
+        runs = [{run.whose: run for run, _ in group.rows} for group in self.groups]
         patients = sorted({patient for each in runs for patient in each}, key=lambda p: natural_order(p.name))
         return [(patient, [each.get(patient) for each in runs]) for patient in patients]
 

@@ -26,7 +26,7 @@ class Group:
 
     @property
     def proposed(self) -> list[tuple[str, Run]]:
-        runs = {run.patient.name: run for run, _ in self.rows}
+        runs = {run.whose.name: run for run, _ in self.rows}
         return [(corner, runs[name]) for corner, name in self.corners.proposed.items()]
 
     @property
@@ -35,7 +35,12 @@ class Group:
 
 
 def latest_runs() -> QuerySet[Run]:
-    latest = Run.objects.filter(parent=None).values("patient", "model").annotate(latest=Max("pk")).values("latest")
+    latest = (
+        Run.objects.filter(parent=None, segments=None)
+        .values("patient", "model")
+        .annotate(latest=Max("pk"))
+        .values("latest")
+    )
     runs = Run.objects.filter(pk__in=latest).select_related("patient").prefetch_related("patient__seals")
     return runs.exclude(pk__in=[run.pk for run in runs.filter(patient__seals__isnull=False) if not run.score])
 
@@ -46,7 +51,7 @@ def trainable() -> list[Patient]:
 
 
 def in_order(runs: QuerySet[Run]) -> list[Run]:
-    return sorted(runs, key=lambda run: (natural_order(run.patient.name), run.pk))
+    return sorted(runs, key=lambda run: (bool(run.segments_id), natural_order(run.subject.name), run.pk))
 
 
 def groups() -> list[Group]:
@@ -57,12 +62,12 @@ def groups() -> list[Group]:
 
     grouped = defaultdict(list)
     for run in in_order(latest_runs()):
-        grouped[run.model, run.patient.simulated].append(run)
+        grouped[run.model, run.whose.simulated].append(run)
     found = []
     for (model, simulated), runs in grouped.items():
         scores = [Score(**run.score) for run in runs]
         rows = list(zip(runs, holm([score.p_value for score in scores]), strict=True))
         summary = {"model": model, "simulated": simulated} | asdict(summarise(scores))
-        corners = find_corners({run.patient.name: score for run, score in zip(runs, scores, strict=True)})
+        corners = find_corners({run.whose.name: score for run, score in zip(runs, scores, strict=True)})
         found.append(Group(model, simulated, rows, summary, corners))
     return sorted(found, key=lambda group: (group.simulated, -len(group.rows), group.model))

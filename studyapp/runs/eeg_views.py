@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def _subject(patient_id: int | None, run_id: int | None) -> tuple[Patient, Run | None, "pipeline.patient.Patient"]:
     if run_id:
         run = find_run(run_id)
-        return run.patient, run, run.with_eeg()
+        return run.whose, run, run.with_eeg()
     patient = get_object_or_404(Patient, pk=patient_id)
     return patient, None, patient.training_data().open()
 

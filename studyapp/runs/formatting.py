@@ -51,11 +51,11 @@ def score_rows(runs: Iterable[Run]) -> list[list[str]]:
     ]
     for run in runs:
         if not (score := run.score):
-            rows.append([str(run.pk), run.patient.title, run.model, "sealed", *[""] * 6])
+            rows.append([str(run.pk), run.whose.title, run.model, "sealed", *[""] * 6])
             continue
         rows.append(
             [
-                *(str(run.pk), run.patient.title, run.model, f"{score['sop_minutes']:g} min"),
+                *(str(run.pk), run.whose.title, run.model, f"{score['sop_minutes']:g} min"),
                 *(f"{score['predicted']} of {score['test_seizures']}", str(score["false_alarms"])),
                 *(
                     number(score["fpr_per_hour"]),

@@ -43,11 +43,11 @@ class MomentField(forms.CharField):
 
 
 def offer_runs(field: forms.Field, also: Run | None = None) -> None:
-    """Let a model choice field offer the cohort's runs, and one that is already chosen."""
+    """Let a model choice field offer the cohort's runs, explained runs of segments, and one that is chosen."""
     assert isinstance(field, forms.ModelChoiceField)
-    runs = Run.objects.filter(pk__in=[run.pk for run in (*cohorts.latest_runs(), also) if run]).select_related(
-        "patient"
-    )
+    explained = Run.objects.filter(segments__isnull=False, parent=None, whole_score__explained=True)
+    offered = [run.pk for run in (*cohorts.latest_runs(), *(run for run in explained if run.score), also) if run]
+    runs = Run.objects.filter(pk__in=offered).select_related("patient", "segments")
     field.queryset = runs
     blank = [] if field.empty_label is None else [("", field.empty_label)]
     field.widget.choices = [*blank, *((run.pk, str(run)) for run in cohorts.in_order(runs))]

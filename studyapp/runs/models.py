@@ -1,5 +1,6 @@
 """The index of what lies in the home folder. All accounts share patients and runs."""
 
+from collections.abc import Collection
 from dataclasses import asdict
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -10,32 +11,43 @@ from django.db import models
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from explanations.kinds import traits_of
+from explanations.kinds import traits_of, traits_of_segments
 from pipeline.errors import InputError
 from pipeline.predictors import MODELS
+from pipeline.segments.settings import CLASSIFIERS
 from studyapp.core.models import Job, StudyData
 
 if TYPE_CHECKING:
     import pipeline.patient
     import pipeline.run
+    from pipeline.segments.data import Segments
+    from pipeline.segments.run import SegmentRun
 
 SEALED = "This data is sealed by a study, until one of its registered conjectures opens it."
 
 
-class Patient(models.Model):
+class Subject(models.Model):
+    """What a run is of."""
+
     name = models.CharField(max_length=120, unique=True)
     simulated = models.BooleanField(default=False)
-    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        abstract = True
 
     def __str__(self) -> str:
         return self.name
 
-    def get_absolute_url(self) -> str:
-        return reverse("patient", args=[self.pk])
-
     @property
     def title(self) -> str:
         return f"{self.name} (simulated)" if self.simulated else self.name
+
+
+class Patient(Subject):
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+
+    def get_absolute_url(self) -> str:
+        return reverse("patient", args=[self.pk])
 
     @property
     def dataset(self) -> "Dataset | None":
@@ -70,6 +82,12 @@ class Seal(StudyData):
     @property
     def whole(self) -> bool:
         return self.after == self.EVERYTHING
+
+    @classmethod
+    def hides(cls, used: Collection[tuple[int | str, str]]) -> bool:
+        """Whether any of these patients, by ID, is sealed before the time that comes with it."""
+        seals = cls.unscoped.filter(opened=None, patient__in=[pk for pk, _ in used]).values_list("patient", "after")
+        return any(after < until for sealed, after in seals for pk, until in used if int(pk) == sealed)
 
 
 def _unsealed(whole: Any, sealed_after: str | None) -> Any:
@@ -131,7 +149,45 @@ class Dataset(Stored):
         return _unsealed(Patient.open(self.folder), None if sealed_too else self.patient.sealed_after)
 
 
-class Import(models.Model):
+@lru_cache(maxsize=8)
+def _open_segments(folder: Path) -> "Segments":
+    from pipeline.segments.data import Segments
+
+    return Segments.open(folder)
+
+
+@lru_cache(maxsize=8)
+def _open_classified(folder: Path, segments: "Segments") -> "SegmentRun":
+    from pipeline.segments.run import SegmentRun
+
+    return SegmentRun.open(folder, segments)
+
+
+class SegmentSet(Stored, Subject):
+    """Labelled segments. To the runs of their classifiers, they are what a patient is to a predictor's."""
+
+    FOLDER = "segments"
+
+    checksum = models.CharField(max_length=64, db_index=True)
+    cut_until = models.JSONField(default=dict)
+    """By the ID of each patient that they were cut from, the end of the data that was used."""
+    jobs = models.ManyToManyField(Job, related_name="+")
+
+    def get_absolute_url(self) -> str:
+        return reverse("segment_set", args=[self.pk])
+
+    @property
+    def sealed_after(self) -> str | None:
+        """All of them are hidden while any of the data that they were cut from is sealed."""
+        return Seal.EVERYTHING if Seal.hides(self.cut_until.items()) else None
+
+    def open(self) -> "Segments":
+        if self.sealed_after:
+            raise InputError(SEALED)
+        return _open_segments(self.folder)
+
+
+class Reading(models.Model):
     """An import that was started from the web app."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
@@ -139,6 +195,19 @@ class Import(models.Model):
     uploaded = models.BooleanField()
     options = models.JSONField()
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        abstract = True
+
+
+class SegmentImport(Reading):
+    segments = models.ForeignKey(SegmentSet, models.CASCADE, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Import {self.pk} of segments"
+
+
+class Import(Reading):
     patients = models.ManyToManyField(Patient, related_name="+")
 
     def __str__(self) -> str:
@@ -147,13 +216,15 @@ class Import(models.Model):
 
 class Run(Stored):
     FOLDER = "runs"
-    patient = models.ForeignKey(Patient, models.PROTECT, related_name="runs")
+    patient = models.ForeignKey(Patient, models.PROTECT, null=True, related_name="runs")
+    segments = models.ForeignKey(SegmentSet, models.PROTECT, null=True, related_name="runs")
+    """A run has one of these two."""
     dataset = models.ForeignKey(Dataset, models.PROTECT, null=True, related_name="runs")
     """None for imported output."""
     model = models.CharField(max_length=120)
     parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="retrains")
     variant = models.CharField(max_length=120, blank=True)
-    """What a retrain changed, in words."""
+    """What a retrain changed, or what sets a classifier's settings apart, in words."""
     fingerprint = models.CharField(max_length=64, db_index=True)
     """Equal for runs of the same data and settings."""
     whole_score = models.JSONField()
@@ -161,14 +232,28 @@ class Run(Stored):
 
     def __str__(self) -> str:
         variant = f", {self.variant}" if self.variant else ""
-        return f"{self.patient.title}, {self.model}{variant} (run {self.pk})"
+        return f"{self.subject.title}, {self.model}{variant} (run {self.pk})"
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
 
     @property
+    def subject(self) -> Patient | SegmentSet:
+        return self.segments or self.whose
+
+    @property
+    def whose(self) -> Patient:
+        if self.patient is None:
+            raise InputError("This run classifies segments, so it has no patient and no timeline.")
+        return self.patient
+
+    @property
+    def model_title(self) -> str:
+        return CLASSIFIERS[self.model].title if self.segments_id else MODELS.get(self.model, self.model)
+
+    @property
     def has_model(self) -> bool:
-        return self.dataset_id is not None
+        return bool(self.dataset_id or self.segments_id)
 
     @property
     def short(self) -> str:
@@ -178,33 +263,44 @@ class Run(Stored):
     @property
     def score(self) -> dict[str, Any]:
         """Empty if all of the run is sealed."""
-        sealed_after = self.patient.sealed_after
-        return self.whole_score if sealed_after is None else _score_of_part(self.folder, sealed_after)
+        if (sealed_after := self.subject.sealed_after) is None:
+            return self.whole_score
+        return {} if self.segments_id else _score_of_part(self.folder, sealed_after)
 
     @cached_property
     def traits(self) -> set[str]:
+        if self.segments_id:
+            return traits_of_segments(self.classified())
         return traits_of(self.open(), self.dataset.open() if self.dataset else None)
 
     def open(self, *, sealed_too: bool = False) -> "pipeline.run.Run":
-        return _open_run(self.folder, None if sealed_too else self.patient.sealed_after)
+        sealed_after = self.whose.sealed_after
+        return _open_run(self.folder, None if sealed_too else sealed_after)
+
+    def classified(self) -> "SegmentRun":
+        assert self.segments
+        return _open_classified(self.folder, self.segments.open())
 
     def with_eeg(self) -> "pipeline.patient.Patient":
         if self.dataset is None:
-            raise InputError("This run is imported output, so it has no EEG.")
+            raise InputError("This run is imported output or classifies segments, so it has no EEG to page through.")
         return self.dataset.open()
 
     def visible_moments(self) -> models.QuerySet["MarkedMoment"]:
-        sealed_after = self.patient.sealed_after
+        sealed_after = self.subject.sealed_after
         return self.moments.all() if sealed_after is None else self.moments.filter(end__lte=sealed_after)
 
     def as_json(self) -> dict[str, Any]:
-        patient = self.patient
-        return {
-            "run": self.pk,
-            "patient": patient.name,
-            "simulated": patient.simulated,
-            "model": self.model,
-        } | self.score
+        return (
+            {
+                "run": self.pk,
+                "dataset" if self.segments_id else "patient": self.subject.name,
+                "simulated": self.subject.simulated,
+                "model": self.model,
+            }
+            | ({"variant": self.variant} if self.segments_id else {})
+            | self.score
+        )
 
 
 class Training(models.Model):

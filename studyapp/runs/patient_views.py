@@ -4,7 +4,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from pipeline.errors import InputError
-from pipeline.features.catalogue import BANDS, catalogue
+from pipeline.features.catalogue import BANDS, FOR_SEGMENTS, catalogue
 from pipeline.predictors import MODELS
 from pipeline.settings import Settings
 from studyapp.core.access import Request
@@ -59,5 +59,7 @@ def timeline(request: Request, patient_id: int) -> HttpResponse:
 
 
 def features(request: Request) -> HttpResponse:
-    rows = [(f, ", ".join("{:g}–{:g} Hz".format(*BANDS[band]) for band in f.bands)) for f in catalogue()]
-    return render(request, "runs/features.html", {"features": rows})
+    rows = [
+        (f, ", ".join("{:g}–{:g} Hz".format(*BANDS[band]) for band in f.bands)) for f in (*catalogue(), *FOR_SEGMENTS)
+    ]
+    return render(request, "runs/features.html", {"features": rows, "for_segments": FOR_SEGMENTS})

@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from pipeline.errors import InputError
 from studyapp.core.access import Right, change
 from studyapp.core.models import Study
-from studyapp.runs.models import Patient, Seal
+from studyapp.runs.models import Patient, Seal, SegmentSet
 
 
 def seal(user: User, study: Study, patient: Patient, last: int | None = None) -> Seal:
@@ -14,7 +14,8 @@ def seal(user: User, study: Study, patient: Patient, last: int | None = None) ->
         if patient.seals.filter(opened=None).exists():
             raise InputError(f"Patient {patient} is under a seal already.")
         after = Seal.EVERYTHING if last is None else _cutoff(patient, last)
-        row = Seal.objects.of(study).create(study=study, patient=patient, after=after, seen=patient.runs.exists())
+        seen = patient.runs.exists() or SegmentSet.objects.filter(cut_until__has_key=str(patient.pk)).exists()
+        row = Seal.objects.of(study).create(study=study, patient=patient, after=after, seen=seen)
         return entry.about(row, patient=patient.pk)
 
 

@@ -23,7 +23,7 @@ SECTIONS = "sections"
 
 def key_of(run: Run, kind: Kind, at: str) -> str:
     return checksum(
-        run.key.hex, run.patient.sealed_after, kind.key, at * ("moment" in kind.takes), metadata.version("ictalens")
+        run.key.hex, run.subject.sealed_after, kind.key, at * ("moment" in kind.takes), metadata.version("ictalens")
     )
 
 
@@ -34,6 +34,8 @@ def path_of(run: Run, kind: Kind, at: str, file_format: str) -> Path:
 def explain(run: Run, kind: Kind, at: str) -> Explanation:
     from explanations import moments
 
+    if run.segments_id:
+        return kind.explain_segments(run.classified(), at)
     result = run.open()
     patient = run.dataset.open() if run.dataset and "patient" in kind.takes else None
     return kind.explain(result, moments.parse(result, at) if at and "moment" in kind.takes else None, patient)
@@ -73,7 +75,7 @@ def overlays(run: Run, others: Iterable[int | str]) -> list["Overlay"]:
     from explanations.time_plot import Overlay
 
     wanted = set(map(str, others))
-    chosen = [other for other in run.patient.runs.order_by("pk") if str(other.pk) in wanted]
+    chosen = [other for other in run.whose.runs.order_by("pk") if str(other.pk) in wanted]
     return [
         Overlay(capfirst(other.variant) if other.parent_id == run.pk else other.short, colour, other.open())
         for other, colour in zip(chosen, cycle(OTHER_RUNS))

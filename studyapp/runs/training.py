@@ -10,7 +10,7 @@ from pipeline.periods import split
 from pipeline.predictors import predictor_named
 from pipeline.progress import Progress, silent
 from pipeline.settings import Settings
-from pipeline.storage import checksum
+from pipeline.storage import checksum, library_versions
 from studyapp.runs import actions
 from studyapp.runs.models import Patient, Run
 
@@ -35,13 +35,13 @@ def train_many(
                 outcomes[patient] = str(error)
                 continue
             run = Run(patient=patient, dataset=dataset, model=model)
-            run.fingerprint = checksum(dataset.checksum, asdict(settings), pipeline.run.library_versions())
+            run.fingerprint = checksum(dataset.checksum, asdict(settings), library_versions())
             outcomes[patient] = actions.repeated(run) or run
             if outcomes[patient] is run:
                 pending[dataset.folder], folders[dataset.folder] = run, folder_for(run)
         for folder, problem in train_each(folders, model, settings, scheduler=scheduler, progress=progress):
             run = pending[folder]
-            outcomes[run.patient] = problem or actions.record(run, pipeline.run.Run.open(run.folder))
+            outcomes[run.whose] = problem or actions.record(run, pipeline.run.Run.open(run.folder))
             folder_for.keep(run)
     return outcomes
 

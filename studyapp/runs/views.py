@@ -15,6 +15,7 @@ from studyapp.runs import stored, tasks
 from studyapp.runs.forms import time_in
 from studyapp.runs.models import Run
 from studyapp.runs.responses import as_data
+from studyapp.segments.views import run_page
 
 if TYPE_CHECKING:
     from explanations.time_plot import Overlay
@@ -36,6 +37,8 @@ def run(request: Request, run_id: int) -> HttpResponse:
     from pipeline.features.catalogue import Column
 
     run = find_run(run_id)
+    if run.segments_id:
+        return run_page(request, run)
     result = run.open()
     proposed = moments.propose(result)
     context = {
@@ -43,7 +46,7 @@ def run(request: Request, run_id: int) -> HttpResponse:
         "result": result,
         "moments": [(moment, iso(moment.end)[:19]) for moment in proposed],
         "marked": run.visible_moments(),
-        "others": [other for other in run.patient.runs.exclude(pk=run.pk).order_by("pk") if other.score],
+        "others": [other for other in run.whose.runs.exclude(pk=run.pk).order_by("pk") if other.score],
         "used": list(map(Column.parse, run.score["features"])),
         "columns": list(map(Column.parse, run.dataset.open().columns)) if run.dataset else [],
         "search": [trial for trial in result.search if result.chosen and trial.c == result.chosen.c],
@@ -119,7 +122,8 @@ def panel(request: Request, run_id: int, kind: str) -> HttpResponse:
     run, chosen, at = find_run(run_id), _kind(kind), request.GET.get("at", "")
     context: dict[str, object] = {"run": run, "kind": chosen, "moment": at, "formats": list(stored.TYPES)}
     try:
-        run.open()
+        if problem := chosen.why_not(run.traits):
+            raise InputError(problem)
         content = stored.read(run, chosen, at, stored.SECTIONS)
         if content is None:
             context["job"] = tasks.explanation_job(run, chosen, at, start=request.method == "POST")

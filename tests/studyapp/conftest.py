@@ -20,8 +20,10 @@ from studyapp.interviews import actions as interviews
 from studyapp.interviews import conducting, guides
 from studyapp.runs import actions as runs
 from studyapp.runs import training
+from studyapp.segments import actions as segments
 from studyapp.transcripts import actions as transcripts
 from studyapp.transcripts import audio
+from tests.builders import segment_table
 
 ANSWER = "😀 That looks like muscle to me."
 
@@ -67,6 +69,7 @@ def make_world(table_folder, name=lambda plain: plain):
         dataset.patient,
         training.train(dataset.patient, "logistic", Settings(sop_grid=(40,), k_grid=(3,))),
     )
+    w.segments = segments.import_segments(segment_table(table_folder.parent / "segments.csv"), name("Segments"))
     w.study = core.create_study(w.owner, name("Study"))
     core.set_role(w.owner, w.study, "mate", "interviewer")
     w.picture = guides.add_picture(w.owner, w.study, picture())

@@ -4,10 +4,10 @@ from analysis.conjectures import Plan
 from analysis.conjectures.claims import features
 from analysis.conjectures.finding import Finding
 from analysis.conjectures.material import Material
-from analysis.conjectures.paired import names_in, with_a_part
+from analysis.conjectures.paired import with_a_part
 from explanations.head_map import focus_electrodes, position
 from pipeline.errors import InputError
-from pipeline.features.catalogue import Column
+from pipeline.features.catalogue import Column, names_in
 from pipeline.recordings.channels import channel_name
 
 CLAIM = "These electrodes are enough (only), or needed (without)."
@@ -19,7 +19,7 @@ def test(material: Material, plan: Plan) -> Finding:
     patient = material.patient
     parts = {channel: channel.split("-") for channel in patient.channels}
     electrodes, named = {electrode for own in parts.values() for electrode in own}, set[str]()
-    for word in names_in(plan):
+    for word in names_in(plan.only or plan.without):
         if side := _SIDES.get(word.lower()):
             own = {electrode for electrode in electrodes if side * (position(electrode) or (0, 0))[0] > 0.01}
         elif word.lower() == "focus":
@@ -38,4 +38,8 @@ def test(material: Material, plan: Plan) -> Finding:
     channels = {channel for channel, own in parts.items() if channel in named or among(e in named for e in own)}
     if not channels:
         raise InputError(f"No channel has both of its electrodes in “{plan.only}”. Name more, or name the pairs.")
-    return with_a_part(material, plan, [name for name in patient.columns if Column.parse(name).channel in channels])
+    return with_a_part(
+        material,
+        plan,
+        {name for name in patient.columns if (Column.parse(name).channel in channels) == bool(plan.only)},
+    )

@@ -49,11 +49,18 @@ class Command(command.Command):
             ]
             found = [c for c in alike if c.registered] or [c for c in alike if c.claim == claim]
             conjecture = found[0] if found else actions.raise_conjecture(user, own, claim, run, cohort)
-            document = {"conjecture": conjecture.pk, "study": own.name, "test": plan.test, "rule": plan.rule}
+            document = {
+                "conjecture": conjecture.pk,
+                "study": own.name,
+                "test": plan.test,
+                "rule": conjecture.rule_of(plan),
+            }
             if options["register"]:
                 if not conjecture.registered:
                     actions.register(user, conjecture, plan)
-                return self.report(document | {"verdict": None}, f"{conjecture} is registered. {plan.rule}")
+                return self.report(
+                    document | {"verdict": None}, f"{conjecture} is registered. {conjecture.rule_of(plan)}"
+                )
             for seal in Seal.objects.of(own).filter(opened=None) if options["open"] else ():
                 if cohort or seal.patient == run.patient:
                     actions.open_seal(user, conjecture, seal)

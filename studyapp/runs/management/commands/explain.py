@@ -6,7 +6,7 @@ from explanations.kinds import KINDS
 from pipeline.errors import InputError
 from pipeline.storage import atomic
 from studyapp.core import command
-from studyapp.runs import stored
+from studyapp.runs import places, stored
 
 
 class Command(command.Command):
@@ -16,23 +16,28 @@ class Command(command.Command):
         parser.add_argument("run", type=int, help="the run's number, as scores prints it")
         parser.add_argument("--out", type=Path, required=True, metavar="DIR")
         parser.add_argument("--format", choices=["svg", "png", "pdf"], type=str.lower, default="svg")
-        parser.add_argument("--at", metavar="TIME", help="the moment, as its end or START/END; else the first proposed")
+        parser.add_argument(
+            "--at",
+            metavar="TIME",
+            help="the moment, as its end or START/END, or a segment's number; else the first proposed",
+        )
         parser.add_argument("--kind", action="append", choices=list(KINDS), help="only this one; may be repeated")
 
     def handle(self, out: Path, **options: Any) -> None:
-        from explanations import moments
         from studyapp.runs.actions import numbered_run
 
         run = numbered_run(options["run"])
-        result, kinds = run.open(), [KINDS[key] for key in options["kind"] or KINDS]
-        proposed = moments.propose(result)
-        at = (moments.parse(result, options["at"]) if options["at"] else proposed[0]).key
+        own = [key for key, kind in KINDS.items() if kind.of_segments == bool(run.segments_id)]
+        kinds, offered = [KINDS[key] for key in options["kind"] or own], places.offered(run)
+        at = places.checked(run, options["at"] or "") if offered else ""
         files, skipped = [], {}
         with self.step("Explaining") as progress:
             for done, kind in enumerate(kinds):
                 progress(done / len(kinds))
                 try:
-                    explanation = stored.explain(run, kind, "" if kind.key == "time_plot" and not options["at"] else at)
+                    explanation = stored.explain(
+                        run, kind, "" if kind.key in ("time_plot", "segment_shap") and not options["at"] else at
+                    )
                 except InputError as error:
                     skipped[kind.key] = str(error)
                     continue
@@ -45,5 +50,8 @@ class Command(command.Command):
         if not files:
             raise InputError(" ".join(warnings))
         document = {"files": list(map(str, files)), "moment": at, "skipped": skipped, "warnings": warnings}
-        listed = [{"at": moment.key, "label": moment.label} for moment in proposed]
+        listed = [
+            {"at": key, "label": label.rpartition(", ")[0] if run.patient_id else label}
+            for key, label in offered.items()
+        ]
         self.report(document | {"moments": listed}, "\n".join(map(str, files)))

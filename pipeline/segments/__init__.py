@@ -1,0 +1,1 @@
+"""Classifiers of labelled EEG segments. Importing this package costs nothing."""

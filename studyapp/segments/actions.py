@@ -1,0 +1,95 @@
+"""Storing segments and the runs of their classifiers. What exists already is not made again."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from itertools import combinations, count
+from pathlib import Path
+
+from django.db import transaction
+
+from analysis.classification import classify, score_segments
+from pipeline.clock import iso
+from pipeline.features.catalogue import Column
+from pipeline.progress import Progress, silent, within
+from pipeline.segments.data import Segments
+from pipeline.segments.run import LIBRARIES, SegmentRun
+from pipeline.segments.settings import SegmentSettings
+from pipeline.storage import checksum, library_versions
+from studyapp.core.names import MAX_NAME_LENGTH, clean_name, natural_order
+from studyapp.runs.actions import storing
+from studyapp.runs.models import Patient, Run, SegmentSet
+
+
+def _store(name: str, segments: Segments, until: dict[str, str]) -> SegmentSet:
+    """Other data under a name that is taken gets a number."""
+    name, fingerprint = clean_name(name[: MAX_NAME_LENGTH - 6], "the segments"), checksum(segments.checksum, until)
+    if known := SegmentSet.objects.filter(checksum=fingerprint).first():
+        return known
+    row = SegmentSet(checksum=fingerprint, simulated=segments.simulated, cut_until=until)
+    with storing() as folder_for:
+        segments.save(folder_for(row))
+        with transaction.atomic():
+            names = (f"{name} ({number})" if number > 1 else name for number in count(1))
+            row.name = next(each for each in names if not SegmentSet.objects.filter(name=each).exists())
+            row.save()
+    return row
+
+
+def import_segments(
+    path: Path, name: str = "", label: str = "", group: str = "", seizure: Sequence[str] = ()
+) -> SegmentSet:
+    from pipeline.segments.reading import read_segments
+
+    return _store(
+        name or path.resolve().name.partition(".")[0] or "Segments", read_segments(path, label, group, seizure), {}
+    )
+
+
+def cut_segments(patients: Sequence[Patient], name: str = "", progress: Progress = silent) -> SegmentSet:
+    """From what is not sealed."""
+    from pipeline.segments.phases import cut_phases
+
+    patients = sorted(set(patients), key=lambda patient: natural_order(patient.name))
+    data = [patient.training_data().open() for patient in patients]
+    until = {str(patient.pk): iso(own.timeline.end) for patient, own in zip(patients, data, strict=True)}
+    return _store(name or f"Phases of {', '.join(map(str, patients))}", cut_phases(data, progress), until)
+
+
+def _row(segments: SegmentSet, settings: SegmentSettings, parent: Run | None = None) -> Run:
+    """The run of these settings, which is not saved yet if there has been none."""
+    fingerprint = checksum(segments.checksum, asdict(settings), library_versions(*LIBRARIES))
+    new = Run(
+        segments=segments, model=settings.model, variant=settings.variant[:120], parent=parent, fingerprint=fingerprint
+    )
+    return segments.runs.filter(fingerprint=fingerprint, parent=parent).first() or new
+
+
+def add_run(segments: SegmentSet, result: SegmentRun, parent: Run | None = None) -> Run:
+    run = _row(segments, result.settings, parent)
+    if not run.pk:
+        with storing() as folder_for:
+            result.save(folder_for(run))
+            run.whole_score = score_segments(result)
+            run.save()
+    return run
+
+
+def classify_each(segments: SegmentSet, wanted: Sequence[SegmentSettings], progress: Progress = silent) -> list[Run]:
+    """All are checked before the first starts, and each is stored as it ends, so an interrupted grid resumes."""
+    from pipeline.segments.fitting import Problem
+
+    data, runs = segments.open(), [_row(segments, settings) for settings in wanted]
+    pending = [number for number, run in enumerate(runs) if not run.pk]
+    for number in pending:
+        Problem(data, wanted[number])
+    for done, number in enumerate(pending):
+        runs[number] = add_run(segments, classify(data, wanted[number], within(progress, done, len(pending))))
+    return runs
+
+
+def ablations(segments: SegmentSet, settings: SegmentSettings) -> Iterator[SegmentSettings]:
+    """All features, each group alone, and each two of the paper's three groups."""
+    groups = list(dict.fromkeys(Column.parse(column).feature.group for column in segments.open().columns))
+    pairs = map(", ".join, combinations([group for group in ("time", "frequency", "entropy") if group in groups], 2))
+    for only in ("", *groups, *pairs) if len(groups) > 1 else ("",):
+        yield replace(settings, only=only, without="", explain=False)
