@@ -14,8 +14,9 @@ from benchmarks.tools import browser_page, fresh_seed, measured, report, timed, 
 from pipeline.recordings.simulator.recipe import Recipe, Truth
 from pipeline.recordings.simulator.simulation import Simulation
 from pipeline.training import train
-from tests.browser.conftest import Server, click
+from tests.browser.conftest import click
 from tests.planted_runs import run_driven_by
+from tests.serving import Server
 
 SEEDS, NULL_RUNS = 20, 1000
 CHANNELS = ("F7", "T7", "C3", "O1")

@@ -12,8 +12,8 @@ from explanations import ice, moments, what_if
 from explanations.inputs import judged_rows, sample
 from pipeline.clock import minutes
 from pipeline.run import Run
-from tests.browser.conftest import Server
 from tests.reference.stepwise import as_logistic, stepwise
+from tests.serving import Server
 
 SAMPLED_WINDOWS = 2
 

@@ -2,24 +2,16 @@
 
 import itertools
 import tempfile
-import uuid
 from pathlib import Path
 
 import numpy as np
 
-from analysis.qualitative.refi.project import Case, Code, Coding, Project, Selection, Source
-from analysis.qualitative.refi.writing import write_project
+from benchmarks.large_study import LONGEST, import_study
 from benchmarks.tools import browser_page, fresh_seed, measured, report, timed
-from tests.browser.conftest import Server, click, start_interview
+from tests.browser.conftest import click, start_interview
 from tests.builders import table_patient
+from tests.serving import Server
 
-INTERVIEWS, CODES, CODINGS, CHARACTERS, LONGEST = 200, 500, 50_000, 40_000, 300_000
-ALL_FINISHED = """
-Study.objects.update(blind=False)
-Finished.unscoped.bulk_create(
-    Finished(study_id=1, interview=i, coder=c) for i in Interview.unscoped.all() for c in Coder.unscoped.all()
-)
-"""
 PAGES = {
     "Search for words": "search/?q=ba",
     "Search for codes": "search/?any=1&none=30&scope=passage",
@@ -32,27 +24,6 @@ PAGES = {
     "Disagreements": "disagreements/",
     "Interviews": "",
 }
-
-
-def invented_project(rng):
-    def guid():
-        return str(uuid.UUID(bytes=rng.bytes(16)))
-
-    syllables = [a + b for a in "bdfgklmnprst" for b in "aeiou"]
-    words = np.array(["".join(rng.choice(syllables, rng.integers(1, 4))) for _ in range(8000)])
-    project = Project("Large", users={guid(): "First coder", guid(): "Second coder"})
-    for n in range(CODES):
-        project.codes.append(Code(guid(), f"{words[n]} {n}", project.codes[n % 20].guid if n >= 20 else ""))
-    sizes = np.array([LONGEST, *[CHARACTERS] * (INTERVIEWS - 1)])
-    for n, (size, count) in enumerate(zip(sizes, rng.multinomial(CODINGS, sizes / sizes.sum()), strict=True)):
-        lines = words[(rng.zipf(1.2, (size // 150, 60)) - 1) % len(words)]
-        source = Source(guid(), f"Interview {n}", "\n".join(map(" ".join, lines))[:size])
-        for start in rng.integers(0, size - 200, count).tolist():
-            coding = Coding(guid(), project.codes[rng.integers(20, CODES)].guid, rng.choice(list(project.users)), None)
-            source.selections.append(Selection(guid(), start, start + int(rng.integers(20, 200)), [coding]))
-        project.sources.append(source)
-        project.cases.append(Case(guid(), f"P{n}", {"Group": f"Group {n % 3}"}, [source.guid]))
-    return project
 
 
 def coding(page, study):
@@ -108,10 +79,8 @@ def following(page, server):
 
 
 def main(scratch):
-    home, project = scratch / "home", scratch / "large.qdpx"
-    project.write_bytes(write_project(invented_project(np.random.default_rng(fresh_seed()))))
-    report("import_qdpx", measured(home, "import_qdpx", project)[0])
-    measured(home, "shell", "-c", ALL_FINISHED)
+    home = scratch / "home"
+    report("import_qdpx", import_study(home, np.random.default_rng(fresh_seed()))[0])
     measured(home, "import_patient", table_patient(scratch / "planted"))
     measured(home, "train", "planted")
     server = Server(home).start()

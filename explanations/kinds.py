@@ -154,7 +154,8 @@ KINDS = {kind.key: kind for kind in (
     Kind("segment_confusion", "Calls against labels",
          "Each row is a class, and each column what the model called it. Right calls are on the diagonal.", SEGMENTS),
     Kind("segment_shap", "SHAP values of segments",
-         "Each dot is a held-out segment, with as many of each class. The further right, the more that part pushed it towards the class."
+         "Each dot is a held-out segment, with as many of each class. The further right, the more that part pushed "
+         "it towards the class."
          + _NOT_THE_BRAIN, SEGMENTS, _MOMENT),
     Kind("segment_waterfall", "SHAP of one segment",
          "From the score of an average segment, each part adds its SHAP value." + _NOT_THE_BRAIN, SEGMENTS, _MOMENT),

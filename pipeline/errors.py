@@ -25,8 +25,11 @@ def extra(module: str, what: str, name: str) -> Any:
 
 def readable(error: Exception, logger: logging.Logger) -> str:
     """Why some work failed, for its user. What they cannot fix is logged in full."""
-    if isinstance(error, InputError | OSError):
+    if isinstance(error, InputError):
         return str(error)
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else ""
+        return f"{place}{error.strerror or error}. Check the path, its rights and the room on the disk."
     if isinstance(error, MemoryError):
         return "There is not enough memory. Close other programs, or import fewer channels."
     logger.error("Unexpected failure", exc_info=error)

@@ -88,6 +88,7 @@ class Source:
                 shutil.rmtree(work)
                 raise
             self._describe(work)
+            storage.make_durable(work)
             work.replace(folder)
         with suppress(OSError):
             work.with_suffix(".lock").unlink()
@@ -170,7 +171,7 @@ class Patient:
         if source.links != self.origin["files"]:
             record = storage.read_record(self.folder / _RECORD)
             record["origin"]["files"] = source.links
-            with storage.atomic(self.folder / _RECORD) as draft:
+            with storage.atomic(self.folder / _RECORD, durable=True) as draft:
                 storage.write_record(draft, record)
 
     def flags(self) -> NDArray[np.uint8] | None:

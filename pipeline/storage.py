@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -17,17 +18,31 @@ FORMAT_VERSION = 1
 
 
 @contextmanager
-def atomic(target: Path) -> Iterator[Path]:
+def atomic(target: Path, *, durable: bool = False) -> Iterator[Path]:
     """Give a temporary path for a file or folder, and rename it to `target` if all goes well."""
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         yield draft
+        if durable:
+            make_durable(draft)
         draft.replace(target)
     finally:
-        if draft.is_dir():
-            shutil.rmtree(draft)
-        draft.unlink(missing_ok=True)
+        remove(draft)
+
+
+def remove(path: Path) -> None:
+    """A file or a folder, if it is there."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
+
+
+def make_durable(path: Path) -> None:
+    """Wait until a file, or a folder's files, would survive a power cut."""
+    for each in (each for each in (path, *path.rglob("*")) if each.is_file()):
+        with each.open("r+b") as file:
+            os.fsync(file.fileno())
 
 
 def make_way(folder: Path) -> None:
@@ -41,7 +56,7 @@ def make_way(folder: Path) -> None:
 @contextmanager
 def new_folder(target: Path) -> Iterator[Path]:
     make_way(target)
-    with atomic(target) as draft:
+    with atomic(target, durable=True) as draft:
         draft.mkdir()
         yield draft
 
@@ -52,9 +67,13 @@ def write_record(path: Path, record: dict[str, Any]) -> None:
 
 def read_record(path: Path) -> dict[str, Any]:
     record: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
-    if record.pop("format") > FORMAT_VERSION:
-        raise InputError(f"{path} was written by a newer Ictalens. Upgrade to open it.")
+    check_version(path, record.pop("format"))
     return record
+
+
+def check_version(path: Path, version: int) -> None:
+    if version > FORMAT_VERSION:
+        raise InputError(f"{path} was written by a newer Ictalens. Upgrade to open it.")
 
 
 def file_checksum(path: Path) -> str:

@@ -9,6 +9,7 @@ from importlib import metadata
 import django
 from django.conf import settings
 from django.core import management
+from django.core.exceptions import ImproperlyConfigured
 
 _ACCOUNT_COMMANDS = {
     "createsuperuser": "Add an administrator.",
@@ -27,7 +28,10 @@ def main() -> None:
     if arguments == ["--version"]:
         print(metadata.version("ictalens"))
         return
-    django.setup()
+    try:
+        django.setup()
+    except ImproperlyConfigured as error:
+        sys.exit(f"Ictalens cannot start: {error}")
     if arguments in ([], ["-h"], ["--help"], ["help"]):
         print(_overview())
         return
@@ -58,13 +62,18 @@ def _overview() -> str:
 def _prepare_for(name: str) -> None:
     from django.db import DatabaseError
 
+    from pipeline.errors import InputError
     from studyapp import home
-    from studyapp.core.database import migrate_if_needed
+    from studyapp.core.database import back_up_if_outdated, migrate_if_needed
 
     try:
         if name in _NEEDS_DATABASE or getattr(_own_commands().get(name), "needs_database", False):
             migrate_if_needed()
-        elif name in ("migrate", "makemigrations", "showmigrations"):
+        elif name == "migrate":
+            back_up_if_outdated()
+        elif name in ("makemigrations", "showmigrations"):
             home.create(settings.HOME)
+    except InputError as error:
+        sys.exit(str(error))
     except (OSError, DatabaseError) as error:
         sys.exit(f"Cannot use the data folder {settings.HOME} ({error}). Check ICTALENS_HOME and DATABASE_URL.")

@@ -4,16 +4,31 @@ import os
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
 from django.utils.functional import lazy
 
+from pipeline.errors import missing_extra
 from studyapp import home
 
 HOME = home.locate()
 SECRET_KEY = lazy(cache(home.secret_key), str)(HOME)
 DEBUG = False
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+
+# The address of a shared server, whose proxy is on this machine and speaks HTTPS.
+PUBLIC_URL = os.environ.get("ICTALENS_URL", "").strip().rstrip("/")
+if PUBLIC_URL:
+    _url = urlsplit(PUBLIC_URL)
+    if _url.scheme != "https" or not _url.hostname or _url.path:
+        raise ImproperlyConfigured("ICTALENS_URL must be like https://eeg.example.org, without a path.")
+    ALLOWED_HOSTS.append(f"[{_url.hostname}]" if ":" in _url.hostname else _url.hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL.lower()]
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST, SECURE_HSTS_SECONDS = _url.netloc, 365 * 86400
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     "studyapp.core",
@@ -70,7 +85,10 @@ _SQLITE = {
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     },
 }
-DATABASES = {"default": dj_database_url.config() if os.environ.get("DATABASE_URL") else _SQLITE}
+DATABASES = {"default": dict(dj_database_url.config()) if os.environ.get("DATABASE_URL") else _SQLITE}
+DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+if "postgresql" in str(DATABASES["default"]["ENGINE"]) and not find_spec("psycopg"):
+    raise ImproperlyConfigured(str(missing_extra("PostgreSQL", "postgres")))
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MAX_UPLOAD_BYTES = 20 * 2**30

@@ -1,10 +1,14 @@
 """Small inputs with known contents."""
 
+import atexit
 import os
 import subprocess
 import sys
+import uuid
 from datetime import datetime
+from functools import cache
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import edfio
 import numpy as np
@@ -108,9 +112,31 @@ def patch(path, offset, content):
     return path
 
 
+def own_database(home):
+    """Where the tests are given a PostgreSQL server, each home folder gets a new database on it."""
+    if not (given := os.environ.get("DATABASE_URL")):
+        return {}
+    return {"DATABASE_URL": _new_database(given, str(home))}
+
+
+@cache
+def _new_database(given, home):
+    import psycopg
+
+    name = f"test_{uuid.uuid4().hex}"
+
+    def run(statement):
+        with psycopg.connect(given, autocommit=True) as connection:
+            connection.execute(statement)
+
+    run(f"CREATE DATABASE {name}")
+    atexit.register(run, f"DROP DATABASE {name} WITH (FORCE)")
+    return urlsplit(given)._replace(path=name).geturl()
+
+
 def command_line(home, *arguments):
     """The arguments that start the real command with its own home folder."""
-    environment = {k: v for k, v in os.environ.items() if k != "DATABASE_URL"} | {"ICTALENS_HOME": str(home)}
+    environment = os.environ | own_database(home) | {"ICTALENS_HOME": str(home)}
     return {"args": [sys.executable, str(ROOT / "manage.py"), *map(str, arguments)], "env": environment, "text": True}
 
 

@@ -32,6 +32,7 @@ def load_keras() -> Any:
     finally:
         os.dup2(errors, 2)
         os.close(errors)
+    tf.get_logger().setLevel("ERROR")
     tf.config.experimental.enable_op_determinism()
     return keras
 

@@ -3,15 +3,18 @@
 import csv
 import gzip
 import io
+import re
 import warnings
 import zipfile
 import zlib
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+from pyarrow import parquet
 from python_calamine import CalamineError
 
 from pipeline.errors import InputError
@@ -22,6 +25,8 @@ SEPARATORS = ",;\t|"
 HEADER_SEARCH_ROWS = 50
 MAX_TEXT_BYTES = 4 * 2**30
 MAX_WORKBOOK_BYTES = 2**30
+MAX_LINE_BYTES = 2**23
+MAX_ROWS, MAX_COLUMNS, MAX_CELLS, MAX_SHEET_CELLS = 20_000_000, 50_000, 10**9, 50_000_000
 _DAMAGED = (OSError, EOFError, zlib.error, zipfile.BadZipFile, CalamineError, pa.ArrowException, csv.Error)
 
 
@@ -49,6 +54,8 @@ def read_table(
     """
     try:
         if path.suffix.lower() == ".parquet":
+            sizes = parquet.read_metadata(path)
+            _check_size(path, sizes.num_rows, sizes.num_columns)
             frame = pd.read_parquet(path)
             frame = frame.reset_index(drop=not any(frame.index.names))
             _header_row(path, [list(frame.columns)], required)
@@ -56,7 +63,8 @@ def read_table(
         elif path.suffix.lower() == ".xlsx":
             header, frame, first_row = _read_workbook(path, required)
         else:
-            header, frame, first_row = _read_text(path, required, text)
+            with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as lines:
+                header, frame, first_row = _read_text(path, lines, required, text)
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as “CSV UTF-8” or as XLSX.") from None
     except _DAMAGED as error:
@@ -83,10 +91,24 @@ def _listed(required: Sequence[str]) -> str:
     return ", ".join(required).replace("|", " or ")
 
 
+def _extent(archive: zipfile.ZipFile, sheet: str) -> tuple[int, int]:
+    """Rows and columns. A sheet is loaded as a full grid, so one far cell can cost more memory than there is."""
+    rows, columns, rest = 1, 1, b""
+    with archive.open(sheet) as file:
+        while piece := file.read(2**22):
+            places = re.findall(rb" r=[\"']([A-Z]{1,3})(\d{1,9})[\"']", rest + piece)
+            for letters in {letters for letters, _ in places}:
+                columns = max(columns, sum((letter - 64) * 26**n for n, letter in enumerate(reversed(letters))))
+            rows, rest = max([rows, *map(int, {digits for _, digits in places})]), piece[-20:]
+    return rows, columns
+
+
 def _read_workbook(path: Path, required: Sequence[str]) -> tuple[list[object], pd.DataFrame, int]:
     with zipfile.ZipFile(path) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > MAX_WORKBOOK_BYTES:
             raise InputError(f"{path} unpacks to more than 1 GB. Save it as CSV or Parquet.")
+        for name in (name for name in archive.namelist() if "worksheets/" in name):
+            _check_size(path, *_extent(archive, name), MAX_SHEET_CELLS)
     sheets = pd.read_excel(path, sheet_name=None, header=None, engine="calamine", keep_default_na=False)
     found, refusal = {}, InputError(f"{path} has no sheets. Export it again.")
     for name, sheet in sheets.items():
@@ -102,24 +124,47 @@ def _read_workbook(path: Path, required: Sequence[str]) -> tuple[list[object], p
     return list(sheets[name].iloc[row]), sheets[name].iloc[row + 1 :], row + 2
 
 
-def _read_text(path: Path, required: Sequence[str], text: bool) -> tuple[list[object], pd.DataFrame, int]:
-    content = io.BytesIO()
-    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        while piece := file.read(2**24):
-            content.write(piece)
-            if content.tell() > MAX_TEXT_BYTES:
-                raise InputError(f"{path} holds more than 4 GB of text. Save it as Parquet.")
-    if not content.tell():
+def _measure(path: Path, file: Any) -> tuple[bytes, int]:
+    """Refuse what is past a limit without holding it in memory. Returns its end, and its rows."""
+    size, rows, line, end = 0, 0, 0, b""
+    while piece := file.read(2**22):
+        breaks = max(piece.count(b"\n"), piece.count(b"\r"))
+        size, rows, line, end = (
+            size + len(piece),
+            rows + breaks,
+            0 if breaks else line + len(piece),
+            end[-(2**20) :] + piece,
+        )
+        if max(size, path.stat().st_size) > MAX_TEXT_BYTES or line > MAX_LINE_BYTES:
+            raise InputError(f"{path} holds more than 4 GB of text, or a row of more than 8 MB. Save it as Parquet.")
+        _check_size(path, rows, 1)
+    return end, rows
+
+
+def _check_size(path: Path, rows: int, columns: int, most_cells: int = MAX_CELLS) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > most_cells:
+        raise InputError(
+            f"{path} has more than {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns or {most_cells:,} cells. Remove "
+            "what is not needed, stray cells too."
+        )
+
+
+def _read_text(
+    path: Path, lines: io.TextIOWrapper, required: Sequence[str], text: bool
+) -> tuple[list[object], pd.DataFrame, int]:
+    end, rows = _measure(path, lines.buffer)
+    if not end:
         raise InputError(f"{path} is empty. It needs a header row that names: {_listed(required)}.")
-    content.seek(0)
-    lines = io.TextIOWrapper(content, encoding="utf-8-sig")
+    lines.seek(0)
     top = list(islice(lines, HEADER_SEARCH_ROWS))
+    _check_size(path, 1, max((line.count(separator) for line in top for separator in SEPARATORS), default=0))
     readings = [(row, sep, _cells(line, sep)) for row, line in enumerate(top) for sep in SEPARATORS]
     row, separator, header = readings[_header_row(path, (cells for *_, cells in readings), required)]
+    _check_size(path, rows, len(header))
     if len(header) == 1:
         separator = "\x1f"  # One column: a comma, as in “Jan 10, 2000”, belongs to the cell.
 
-    last = bytes(content.getbuffer()[-(2**20) :]).splitlines(keepends=True)[-1].decode(errors="replace")
+    last = end.splitlines(keepends=True)[-1].decode(errors="replace")
     if last.strip(" `") and last[-1] not in '\r\n"' and len(_cells(last, separator)) < len(header):
         raise InputError(f"{path} stops in the middle of its last row. Export it again, or complete the row.")
 

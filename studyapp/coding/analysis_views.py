@@ -14,8 +14,9 @@ from analysis.qualitative import agreement
 from studyapp.coding import actions, tables
 from studyapp.coding.codebook import Tree
 from studyapp.coding.forms import GuestForm, numbers
-from studyapp.coding.index import SOURCE_STRIDE, Passages, codings_of, is_blind, passages_of, visible
+from studyapp.coding.index import SOURCE_STRIDE, codings_of, is_blind, visible
 from studyapp.coding.models import Code, Coding
+from studyapp.coding.passages import Passages, passages_of
 from studyapp.coding.views import back
 from studyapp.core.access import Request, in_study
 from studyapp.core.actions import set_blind, undoable

@@ -1,24 +1,24 @@
-"""A study's codings and passages as arrays, so that tables and searches take a fixed number of queries."""
+"""A study's codings as arrays, so that tables and searches take a fixed number of queries."""
 
-import re
+import threading
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from datetime import datetime
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
 from django.contrib.auth.models import User
+from django.core.exceptions import EmptyResultSet
 from django.db import connection
-from django.db.models import Count, Max, Q, QuerySet, Sum
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 from numpy.typing import NDArray
 
-from analysis.qualitative.retrieval import folded
 from studyapp.coding.codebook import Tree
 from studyapp.coding.models import Coding, Finished
 from studyapp.core.access import Right, rights_of
 from studyapp.core.models import Change, Study
 from studyapp.interviews.models import Source
-from studyapp.transcripts.models import SEPARATOR, Turn
 
 Ints = NDArray[np.int64]
 SOURCE_STRIDE = 2**28
@@ -38,9 +38,13 @@ def visible(study: Study, user: User | None) -> QuerySet[Coding]:
     return codings.filter(Q(coder__user=user) | Q(quotation__source__interview__in=done))
 
 
-def _array(rows: QuerySet, width: int) -> Ints:
+def as_array(rows: QuerySet, width: int) -> Ints:
+    try:
+        query = rows.query.sql_with_params()
+    except EmptyResultSet:
+        return np.empty((0, width), dtype=np.int64)
     with connection.cursor() as cursor:  # Django's own loop over rows would double the time.
-        cursor.execute(*rows.query.sql_with_params())
+        cursor.execute(*query)
         return np.fromiter(chain.from_iterable(cursor.fetchall()), np.int64).reshape(-1, width)
 
 
@@ -87,68 +91,65 @@ def distinct_counts(groups: Ints, things: Ints) -> dict[int, int]:
     return dict(zip(found.tolist(), counts.tolist(), strict=True))
 
 
+_KEEP_CODINGS = {
+    *("conduct", "save_response", "record_audio", "add_memo", "edit_memo", "delete_memo", "quick_code", "export"),
+    *("start_interview", "issue_link", "describe_code", "rename_code", "move_code", "link_codes"),
+}
+_OF_ONE_CODING = {"apply_code", "remove_coding", "mark_negative_case", "unmark_negative_case"}
+_OF_ONE_SOURCE = {"save_text", "correct_text"}
+_FOLLOWED = 500
+
+
+class _Followed:
+    """What one reader sees. The change log says which rows to read again; after any other change, all are."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.last: tuple[int, datetime] | None = None
+        self.codings: Codings | None = None
+
+
+@lru_cache(maxsize=32)
+def _followed(study: Study, created: datetime, user: User | None) -> _Followed:
+    return _Followed()
+
+
 def codings_of(study: Study, user: User | None) -> Codings:
-    latest = Change.objects.of(study).order_by("-pk").values_list("pk", "time").first()
-    return _codings(study, user if is_blind(study, user) else None, latest)
+    """In the order of their IDs."""
+    user = user if is_blind(study, user) else None
+    known, log = _followed(study, study.created, user), Change.objects.of(study).order_by("-pk")
+    with known.lock:
+        since = log.filter(pk__gte=known.last[0])[:_FOLLOWED] if known.last else log[:1]
+        changes = list(since.values_list("pk", "time", "action", "subject_id"))
+        actions = {action for _, _, action, _ in changes[:-1]} - _KEEP_CODINGS
+        rows, old = visible(study, user), known.codings
+        if old is None or not changes or changes[-1][:2] != known.last or actions - _OF_ONE_CODING - _OF_ONE_SOURCE:
+            old = _read(study, rows)
+        elif actions:
+            ids, sources = (
+                [pk for _, _, action, pk in changes[:-1] if action in own] for own in (_OF_ONE_CODING, _OF_ONE_SOURCE)
+            )
+            ids += Coding.objects.of(study).filter(quotation__source__in=sources).values_list("pk", flat=True)
+            new = _read(study, rows.filter(pk__in=ids))
+            kept = old.where(~np.isin(old.id, ids) & ~np.isin(old.start // SOURCE_STRIDE, sources))
+            places = np.searchsorted(kept.id, new.id)
+            old = Codings(
+                **{name: np.insert(values, places, getattr(new, name)) for name, values in vars(kept).items()}
+            )
+        known.codings, known.last = old, changes[0][:2] if changes else None
+        return old
 
 
-@lru_cache(maxsize=8)
-def _codings(study: Study, user: User | None, version: object) -> Codings:
+def _read(study: Study, rows: QuerySet[Coding]) -> Codings:
     own = "pk", "quotation", "code", "coder", "verdict", "negative"
     places = "quotation__start", "quotation__end", Coalesce("quotation__step", 0), "quotation__source"
-    *first, start, end, step, source = _array(visible(study, user).values_list(*own, *places), 10).T
-    sources = _array(
+    table = as_array(rows.values_list(*own, *places), 10)
+    *first, start, end, step, source = np.ascontiguousarray(table[np.argsort(table[:, 0])].T)
+    sources = as_array(
         Source.objects.of(study).order_by("pk").values_list("pk", "interview", "interview__participant"), 3
     )
     people = sources[np.searchsorted(sources[:, 0], source), 1:].T
     return Codings(*[*first, source * SOURCE_STRIDE + start, source * SOURCE_STRIDE + end, step, *people])
-
-
-def passage_edges(text: str, turn_starts: list[int]) -> list[tuple[int, int]]:
-    """The turns of a transcript, or else the lines that have words."""
-    if not turn_starts:
-        return [line.span() for line in re.finditer(r"[^\S\n]*\S[^\n]*", text)]
-    return list(zip(turn_starts, [*(start - len(SEPARATOR) for start in turn_starts[1:]), len(text)], strict=True))
-
-
-@dataclass(frozen=True, eq=False)
-class Passages:
-    """In order along the study's line."""
-
-    start: Ints
-    end: Ints
-    interview: Ints
-    sources: dict[int, str]
-
-    def between(self, start: int, end: int) -> str:
-        source, first = divmod(start, SOURCE_STRIDE)
-        return self.sources[source][first : first + end - start]
-
-    @cached_property
-    def folded(self) -> list[str]:
-        return [
-            folded(self.between(start, end)) for start, end in zip(self.start.tolist(), self.end.tolist(), strict=True)
-        ]
-
-
-def passages_of(study: Study) -> Passages:
-    version = Source.objects.of(study).aggregate(Count("pk"), Max("pk"), Sum("revision"))
-    return _passages(study, (study.created, *version.values()))
-
-
-@lru_cache(maxsize=2)
-def _passages(study: Study, version: object) -> Passages:
-    turns = _array(Turn.objects.of(study).order_by().values_list("source", "start"), 2)
-    starts = np.sort(turns[:, 0] * SOURCE_STRIDE + turns[:, 1])
-    parts, texts = [np.empty((0, 3), dtype=np.int64)], {}
-    for pk, interview, texts[pk] in Source.objects.of(study).order_by("pk").values_list("pk", "interview", "text"):
-        low, high = np.searchsorted(starts, [pk * SOURCE_STRIDE, (pk + 1) * SOURCE_STRIDE])
-        edges = np.array(passage_edges(texts[pk], (starts[low:high] % SOURCE_STRIDE).tolist()), dtype=np.int64).reshape(
-            -1, 2
-        )
-        parts.append(np.column_stack([edges + pk * SOURCE_STRIDE, np.full(len(edges), interview)]))
-    start, end, interviews = np.concatenate(parts).T.copy()
-    return Passages(start, end, interviews, texts)
 
 
 def overlapping(start: Ints, end: Ints, other_start: Ints, other_end: Ints) -> NDArray[np.bool_]:

@@ -12,8 +12,9 @@ from analysis.qualitative import retrieval
 from studyapp.coding import actions, tables
 from studyapp.coding.codebook import Tree
 from studyapp.coding.forms import numbers, options
-from studyapp.coding.index import SOURCE_STRIDE, Codings, Ints, codings_of, overlapping, passages_of, visible
+from studyapp.coding.index import SOURCE_STRIDE, Codings, Ints, codings_of, overlapping, visible
 from studyapp.coding.models import Code, Quotation
+from studyapp.coding.passages import passages_of
 from studyapp.core.access import Request, in_study
 from studyapp.core.models import Study
 from studyapp.interviews.models import Interview

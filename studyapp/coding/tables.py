@@ -10,8 +10,9 @@ from django.contrib.auth.models import User
 
 from analysis.qualitative import agreement, saturation
 from studyapp.coding.codebook import Tree
-from studyapp.coding.index import Codings, Ints, codings_of, distinct_counts, is_blind, passages_of
+from studyapp.coding.index import Codings, Ints, codings_of, distinct_counts, is_blind
 from studyapp.coding.models import Coder, Finished
+from studyapp.coding.passages import passages_of
 from studyapp.core.models import Study
 from studyapp.interviews.models import Event, Interview, Participant, Step
 

@@ -15,8 +15,9 @@ from django.views.decorators.http import require_POST
 
 from studyapp.coding import actions
 from studyapp.coding.forms import CodingForm, CorrectionForm
-from studyapp.coding.index import is_blind, passage_edges, visible
+from studyapp.coding.index import is_blind, visible
 from studyapp.coding.models import Code, Coding
+from studyapp.coding.passages import passage_edges
 from studyapp.core import actions as core
 from studyapp.core.access import Request, Right, change, in_study, requires
 from studyapp.core.models import Study

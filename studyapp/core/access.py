@@ -91,6 +91,8 @@ def change(
 ) -> Iterator[Change]:
     """Check, write and log in one transaction. The body names what it changed with `about`."""
     with transaction.atomic():
+        # PostgreSQL then takes a study's writes one at a time, as SQLite takes all.
+        list(Study.objects.filter(pk=study.pk).select_for_update(no_key=True).values_list("pk"))
         if not (user.study_id == study.pk if isinstance(user, Guest) else needs in rights_of(user, study)):
             raise PermissionDenied
         entry = Change(study=study, user=None if isinstance(user, Guest) else user, action=action, reason=reason)

@@ -38,7 +38,7 @@ def set_role(user: User, study: Study, username: str, role: str) -> User:
     with change(user, study, "set_role", Right.MANAGE) as entry:
         member = User.objects.filter(username=username, is_active=True).first()
         if member is None:
-            raise InputError(f"There is no account called “{username}”. An administrator can add it in the admin.")
+            raise InputError(f"There is no account called “{username}”. Check the spelling, or invite them as new.")
         Membership.objects.update_or_create({"role": Membership.Role(role)}, study=study, user=member)
         _keep_an_owner(study)
         return entry.about(member, role=role)

@@ -1,6 +1,7 @@
 """What all of our management commands share. They import heavy libraries only when they run."""
 
 import json
+import logging
 import sys
 import time
 from argparse import ArgumentParser
@@ -9,8 +10,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import OperationalError
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, readable
 from pipeline.progress import Progress, in_words
 
 
@@ -41,9 +43,10 @@ class Command(BaseCommand):
             return super().execute(*arguments, **options)
         except InputError as error:
             raise CommandError(_printable(str(error))) from error
+        except OperationalError as error:
+            raise CommandError(f"The database failed ({error}). Check the disk, and DATABASE_URL.") from error
         except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            raise CommandError(f"{place}{error.strerror or error}. Check the path, its rights and the disk.") from error
+            raise CommandError(_printable(readable(error, logging.getLogger(__name__)))) from error
 
     def report(self, document: dict[str, Any], text: str) -> None:
         """Print the result, as JSON if that was asked for."""

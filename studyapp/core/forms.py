@@ -76,5 +76,5 @@ class StudyForm(Form):
 
 
 class MemberForm(Form):
-    username = forms.CharField(max_length=150, help_text="Of a new member, or of one whose role should change.")
+    username = forms.CharField(max_length=150, help_text="Of an account, or of one that you want to make.")
     role = forms.ChoiceField(choices=Membership.Role.choices, initial=Membership.Role.CODER)

@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from django.db import transaction
+from django.db import OperationalError, connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django_tasks import TaskResultStatus
 from django_tasks.base import Task
@@ -48,11 +49,26 @@ def perform(job_id: int, work: Callable[[Progress], object]) -> None:
     try:
         work(progress)
     except Cancelled:
-        job.update(state=State.CANCELLED)
+        _record(job, state=State.CANCELLED)
+    except OperationalError:
+        _record(
+            job, state=State.FAILED, error="The database could not be written; the disk may be full. Start it again."
+        )
     except Exception as error:
-        job.update(state=State.FAILED, error=readable(error, logger))
+        _record(job, state=State.FAILED, error=readable(error, logger))
     else:
-        job.update(state=State.DONE, progress=1, ended=timezone.now())
+        _record(job, state=State.DONE, progress=1, ended=timezone.now())
+
+
+def _record(job: QuerySet[Job], **ending: Any) -> None:
+    """It waits out a full disk or a database restart, or the job would seem to run for ever."""
+    while True:
+        try:
+            job.update(**ending)
+            return
+        except OperationalError:
+            connection.close()
+            time.sleep(1)
 
 
 def time_left(jobs: Sequence[Job]) -> str:

@@ -164,3 +164,23 @@ class Job(models.Model):
     @property
     def active(self) -> bool:
         return self.state in self.ACTIVE
+
+
+class Invitation(StudyData):
+    """The study made this account, so its owners may reset the password."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Invitation {self.pk}"
+
+
+class LoginAttempt(models.Model):
+    """A recent one that failed, or is under way."""
+
+    account = models.CharField(max_length=64, db_index=True)
+    address = models.CharField(max_length=60, db_index=True)
+    time = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Login attempt {self.pk}"

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import tempfile
 import threading
 from collections.abc import Callable
 from importlib import import_module
@@ -9,12 +10,12 @@ from importlib import import_module
 import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from filelock import FileLock, Timeout
 
 from pipeline.errors import InputError
+from studyapp import home
 from studyapp.core.workers import Supervisor
 
-HOST = "127.0.0.1"
+HOST, THREADS = "127.0.0.1", 8
 
 
 def _warm_up() -> None:
@@ -25,15 +26,20 @@ def _warm_up() -> None:
 
 def serve(port: int, announce: Callable[[str], None]) -> None:
     """Serve on loopback until interrupted. `announce` gets the address once it answers."""
-    try:
-        # A second server would take the first one's running jobs for crashed ones.
-        lock = FileLock(settings.HOME / "server.lock").acquire(timeout=0)
-    except Timeout:
-        raise InputError(f"Ictalens is already serving {settings.HOME}. Use that server, or stop it first.") from None
-    with lock:
+    with home.sole_use(settings.HOME):
+        home.tidy(settings.HOME)
+        tempfile.tempdir = str(settings.HOME / home.TEMPORARY)  # Uploads pass through it, with their headers' names.
+        import_module("studyapp.runs.uploads").tidy()
+        proxy = {"trusted_proxy": HOST, "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"}}
         try:
             server = waitress.create_server(
-                get_wsgi_application(), host=HOST, port=port, threads=8, max_request_body_size=settings.MAX_UPLOAD_BYTES
+                get_wsgi_application(),
+                host=HOST,
+                port=port,
+                threads=THREADS,
+                connection_limit=400,
+                max_request_body_size=settings.MAX_UPLOAD_BYTES,
+                **(proxy if settings.PUBLIC_URL else {}),
             )
         except (OSError, OverflowError, ValueError) as error:
             raise InputError(f"Cannot listen on port {port} ({error}). Choose another with --port.") from None

@@ -11,6 +11,8 @@ from importlib import import_module
 import django
 
 CANCEL_GRACE_SECONDS = 3
+_PRIORITY = {"slow": getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)}
+"""Pages come before training. This is Windows' way, and `os.nice` is the others'."""
 logger = logging.getLogger(__name__)
 
 
@@ -23,7 +25,7 @@ class Supervisor(threading.Thread):
         self.stopping = threading.Event()
 
     def run(self) -> None:
-        from django.db import DatabaseError
+        from django.db import Error, connection
 
         from studyapp.core import jobs
 
@@ -33,9 +35,12 @@ class Supervisor(threading.Thread):
                 # -P keeps the current folder, which may have its own `analysis`, off the import path.
                 command = [sys.executable, "-P", "-m", __name__, self.queue]
                 environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-                with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as worker:
+                with subprocess.Popen(
+                    command, stdin=subprocess.PIPE, env=environment, creationflags=_PRIORITY.get(self.queue, 0)
+                ) as worker:
                     self._watch(worker)
-            except DatabaseError:
+            except Error:
+                connection.close()
                 logger.exception("The %s queue cannot reach the database", self.queue)
             self.stopping.wait(1)
 
@@ -58,6 +63,8 @@ def _exit_with_server() -> None:
 def _work(queue: str) -> None:
     from django.core.management import call_command
 
+    if queue == "slow" and hasattr(os, "nice"):
+        os.nice(5)
     threading.Thread(target=_exit_with_server, daemon=True).start()
     django.setup()
     if queue == "quick":

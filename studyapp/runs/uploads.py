@@ -12,6 +12,7 @@ from pipeline.errors import InputError
 from pipeline.recordings.corpus import is_eeg_file
 from pipeline.recordings.edf_file import EdfFile
 from pipeline.storage import new_folder
+from studyapp.runs.models import Import, SegmentImport
 
 
 def receive(files: Sequence[UploadedFile]) -> Path:
@@ -45,3 +46,14 @@ def keep_only_eeg(folder: Path) -> None:
             path.unlink()
     if not any(folder.iterdir()):
         folder.rmdir()
+
+
+def tidy() -> None:
+    """Finish with the uploads of jobs that a crash ended. EEG stays, since a patient may have come of it already."""
+    for model in (Import, SegmentImport):
+        for path in map(
+            Path, model.objects.filter(uploaded=True).exclude(job__state="waiting").values_list("path", flat=True)
+        ):
+            folder = path if model is Import else path.parent
+            if folder.parent == settings.HOME / "uploads" and folder.is_dir():
+                keep_only_eeg(folder)

@@ -3,6 +3,7 @@
 import os
 import uuid
 from collections.abc import Iterable
+from pathlib import Path
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -49,10 +50,10 @@ def _consenting(interview: Interview) -> Interview:
     return interview
 
 
-def _write(recording: Recording, chunks: Iterable[bytes]) -> None:
+def _write(recording: Recording, path: Path, chunks: Iterable[bytes]) -> None:
     """After the acknowledged part, over whatever a crash left there."""
-    recording.path.parent.mkdir(mode=0o700, exist_ok=True)
-    with recording.path.open("ab") as file:
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    with path.open("ab") as file:
         file.truncate(recording.size)
         for chunk in chunks:
             recording.size += file.write(chunk)
@@ -79,22 +80,27 @@ def add_piece(user: User, interview: Interview, key: uuid.UUID, number: int, age
         if recording is None or number > recording.pieces or recording.deleted:
             raise InputError("The start of this recording is not on the server.")
         if number == recording.pieces:
-            _write(recording, [content])
+            _write(recording, recording.path, [content])
             recording.save()
         return entry.about(recording, piece=number)
 
 
 def upload(user: User, interview: Interview, file: UploadedFile, offset: float) -> Recording:
     _consenting(interview)
+    if (file.size or 0) > MAX_BYTES:
+        raise InputError("A recording holds at most 4 GB.")
     recording = Recording(study=interview.study, interview=interview, key=uuid.uuid4(), offset=offset)
     recording.content_type = _content_type(file.read(12))
+    draft = recording.path.with_name(f".{recording.path.name}.partial")
     try:
-        _write(recording, file.chunks())  # Outside the transaction, which would hold up everyone else.
+        _write(recording, draft, file.chunks())  # Outside the transaction, which would hold up everyone else.
         with change(user, interview.study, "upload_audio", Right.INTERVIEW) as entry:
             _consenting(interview)
             recording.save()
+            draft.replace(recording.path)
             return entry.about(recording)
     except BaseException:
+        draft.unlink(missing_ok=True)
         recording.path.unlink(missing_ok=True)
         raise
 

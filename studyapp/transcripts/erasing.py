@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.apps import apps
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection, transaction
 from django.dispatch import Signal
@@ -13,6 +14,7 @@ from django.utils import timezone
 from analysis.qualitative import anonymity
 from analysis.qualitative.anchoring import applied
 from pipeline.errors import InputError
+from studyapp import home
 from studyapp.core.access import Right, change
 from studyapp.core.models import Snapshot, Study, StudyData
 from studyapp.interviews.models import Identity, Interview, Participant, Source
@@ -107,6 +109,7 @@ def _replace_everywhere(study: Study, replacements: Mapping[str, str], in_source
 
 def _purge() -> None:
     """Deleted and overwritten rows would otherwise linger in free pages and in the write-ahead log."""
+    home.forget_backups(settings.HOME)
     statements = ["VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"] if connection.vendor == "sqlite" else ["VACUUM FULL"]
     with connection.cursor() as cursor:
         for statement in statements:

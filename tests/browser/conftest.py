@@ -1,36 +1,13 @@
-import json
 import shutil
-import subprocess
 from functools import partial
 
 import pytest
 
-from tests.builders import command_line, ictalens
+from tests.builders import ictalens
 from tests.conftest import unavailable
+from tests.serving import Server
 
 FLAGS = ["--disable-background-networking", "--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
-
-
-class Server:
-    """The real `serve` or `demo` command, with its workers."""
-
-    def __init__(self, home, command="serve"):
-        self.home, self.command, self.port = home, command, 0
-
-    def start(self):
-        line = command_line(self.home, self.command, "--port", self.port, "--json")
-        self.process = subprocess.Popen(**line, stdout=subprocess.PIPE)
-        printed = ""
-        while not printed.endswith("}\n"):
-            printed += self.process.stdout.readline() or pytest.fail("The server stopped before it was ready.")
-        self.info = json.loads(printed)
-        self.address = self.info["address"]
-        self.port = self.address.rstrip("/").rpartition(":")[2]
-        return self
-
-    def kill(self):
-        self.process.kill()
-        self.process.communicate(timeout=30)  # Returns only once the workers have let go of the pipe too.
 
 
 @pytest.fixture(scope="module")

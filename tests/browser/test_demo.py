@@ -2,8 +2,9 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.browser.conftest import Server, click, legend
+from tests.browser.conftest import click, legend
 from tests.builders import ictalens
+from tests.serving import Server
 
 
 def test_the_demo_builds_serves_and_is_reused(log_in, tmp_path):

@@ -2,8 +2,9 @@ import edfio
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import Server, click, legend
+from tests.browser.conftest import click, legend
 from tests.builders import ictalens
+from tests.serving import Server
 
 
 @pytest.fixture(scope="module")

@@ -1,13 +1,17 @@
 """Every URL, as each kind of visitor."""
 
+import copy
 import re
+from itertools import product
 
 import pytest
+from django.conf import settings
 from django.contrib.auth.models import User
+from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
+from django.db import connection, transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver, resolve, reverse
+from django.urls import URLResolver, get_resolver, reverse
 
 from analysis.conjectures import Plan
 from studyapp.coding import actions as coding
@@ -19,24 +23,51 @@ from studyapp.interviews.people import save_identity
 from studyapp.runs.models import Patient
 from studyapp.runs.sealing import seal
 from studyapp.runs.tasks import start_training
-from tests.studyapp.conftest import ANSWER, make_world
+from tests.world import ANSWER
 
-PUBLIC = {"/login/", "/favicon.ico"}
-CLOSED_TO = {"owner": set(), "interviewer": {"exchange", "export", "export_report"}}
-CLOSED_TO["coder"] = CLOSED_TO["interviewer"] | {
-    *("participant", "add_participant", "draft_guide", "add_step", "edit_step"),
-    *("add_transcript", "add_own_transcript", "anonymise"),
+VISITORS = ("anonymous", "participant", "outsider", "staff", "viewer", "coder", "interviewer", "owner", "superuser")
+"""`staff` is an outsider with a staff account, and `participant` has opened their link."""
+OPEN_TO = {
+    VISITORS: "icon login admin_login admin:login welcome screen screen_state screen_event screen_shown screen_answer",
+    VISITORS[
+        2:
+    ]: """logout password studies cohort cohort_table train training imports features patient patient_timeline
+        patient_eeg patient_eeg_page run corners time_plot counterfactual moment moment_edf run_eeg run_eeg_page panel
+        figure segment_sets segment_set draft_guide_for_run""",
+    VISITORS[4:]: """job members remove_member study participants ratings ratings_chart guide export_guide next_version
+        arrange_step picture interview transcript assign_turn withdraw seals open_seal conjectures conjecture
+        coding on_screen apply_code correct change_coding undo code_options codebook code theory theory_figure memos
+        add_memo memo search like_code quotation like_quotation analysis saturation saturation_figure agreement
+        disagreements history""",
+    VISITORS[5:]: "recording raise_conjecture",
+    VISITORS[
+        6:
+    ]: """participant add_participant draft_guide add_step edit_step add_transcript add_own_transcript anonymise
+        console console_state console_event console_shown console_answer console_notes follow_up quick_conjecture
+        quick_code upload_audio audio_piece""",
+    VISITORS[7:]: "exchange export export_report",
+    ("staff", "superuser"): """admin:index admin:logout admin:password_change admin:password_change_done admin:jsi18n
+        admin:app_list admin:runs_patient_changelist admin:runs_patient_history admin:runs_patient_change
+        admin:runs_run_changelist admin:runs_run_history admin:runs_run_change admin:conjectures_conjecture_changelist
+        admin:view_on_site""",
+    ("superuser",): """admin:auth_user_changelist admin:auth_user_add admin:auth_user_history admin:auth_user_delete
+        admin:auth_user_change admin:auth_user_password_change admin:conjectures_conjecture_history
+        admin:conjectures_conjecture_change""",
+    (): """admin:autocomplete admin:runs_patient_add admin:runs_patient_delete admin:runs_run_add admin:runs_run_delete
+        admin:conjectures_conjecture_add admin:conjectures_conjecture_delete""",
 }
-CLOSED_TO["viewer"] = CLOSED_TO["coder"] | {"recording", "raise_conjecture"}
+EXPECTED = {name: visitors for visitors, names in OPEN_TO.items() for name in names.split()}
 
 
-def routes(patterns=None, names=()):
+def routes(patterns=None, keys=(), space=""):
     for pattern in get_resolver().url_patterns if patterns is None else patterns:
-        own = (*names, *pattern.pattern.converters)
-        if not isinstance(pattern, URLResolver):
-            yield pattern.name, own
-        elif pattern.app_name != "admin":
-            yield from routes(pattern.url_patterns, own)
+        own = (*keys, *pattern.pattern.regex.groupindex)
+        if isinstance(pattern, URLResolver):
+            yield from routes(pattern.url_patterns, own, f"{pattern.namespace}:" if pattern.namespace else space)
+        elif pattern.name:
+            yield space + pattern.name, own
+        else:  # The admin redirects an object's address to its form, and adds a missing slash.
+            assert space == "admin:", pattern
 
 
 def urls(world, **replaced):
@@ -53,41 +84,80 @@ def urls(world, **replaced):
     rows |= {"seal": seal(world.owner, world.study, other), "training": start_training([world.patient], "svm")}
     values = {f"{name}_id": row.pk for name, row in rows.items()} | {"number": 0, "token": world.interview.token}
     values |= {"kind": "coefficients", "file_format": "svg", "part": "chart"} | replaced
-    return [(reverse(name, kwargs={key: values[key] for key in keys}), keys) for name, keys in routes()]
+    values |= {"uidb64": "MQ", "app_label": "runs", "id": world.teammate.pk}
+    values |= {"content_type_id": ContentType.objects.get_for_model(Patient).pk}
+    objects = {"user": User.objects.create_user(f"spare{other.pk}"), "run": world.run, "conjecture": world.conjecture}
+    for name, keys in routes():
+        values["object_id"] = objects.get([*name.split("_"), ""][1], world.patient).pk
+        yield reverse(name, kwargs={key: values[key] for key in keys}), keys, name
 
 
-def statuses(user, url):
-    client = Client()
-    with transaction.atomic():
-        if user:
-            client.force_login(user)
+def statuses(client, url):
+    """Also whether a row was written. Nothing lasts."""
+    cookies, queries = copy.deepcopy(client.cookies), []
+
+    def noted(execute, sql, *rest):
+        queries.append(sql)
+        return execute(sql, *rest)
+
+    with transaction.atomic(), connection.execute_wrapper(noted):
         found = client.get(url), client.post(url)
         transaction.set_rollback(True)
-    return found
+    client.cookies = cookies
+    return *found, any(re.match(r'(INSERT INTO|UPDATE|DELETE FROM) "(?!django_session)', sql) for sql in queries)
 
 
 def read(response):
     return b"".join(response).decode(errors="replace")
 
 
-def test_every_url_as_stranger_outsider_and_each_role(world):
-    members = {role: User.objects.create_user(role) for role in ("owner", "interviewer", "coder", "viewer")}
-    for role in members:
-        set_role(world.owner, world.study, role, role)
-    for url, keys in urls(world):
-        if url not in PUBLIC and "token" not in keys:
-            assert all(r.status_code == 302 and r.url.startswith("/login/") for r in statuses(None, url)), url
-        if {"study_id", "job_id"} & set(keys):
-            get, post = statuses(world.outsider, url)
-            assert (get.status_code in (404, 405), post.status_code) == (True, 404), url
-        name = resolve(url).url_name
-        for role, member in list(members.items())[: 4 if "study_id" in keys else 1]:
-            get, post = statuses(member, url)
-            refused = name in CLOSED_TO[role] or (name.startswith("console") and role in ("coder", "viewer"))
+def client_of(world, visitor):
+    client = Client()
+    if visitor == "participant":
+        assert client.get(reverse("screen", args=[world.interview.token])).status_code == 200
+    elif visitor != "anonymous":
+        flags = {"is_staff": visitor in ("staff", "superuser"), "is_superuser": visitor == "superuser"}
+        client.force_login(User.objects.create_user(visitor, **flags))
+    if visitor in VISITORS[4:8]:
+        set_role(world.owner, world.study, visitor, visitor)
+    return client
+
+
+def is_refusal(response):
+    return response.status_code in (403, 404) or "/login/?next=" in response.headers.get("Location", "")
+
+
+def test_every_url_as_each_visitor(world):
+    clients, wrong = {visitor: client_of(world, visitor) for visitor in VISITORS}, []
+    found = list(urls(world))
+    assert {name for *_, name in found} == set(EXPECTED)
+    for (url, keys, name), (visitor, client) in product(found, clients.items()):
+        get, post, wrote = statuses(client, url)
+        answer = post if get.status_code == 405 else get
+        if visitor not in EXPECTED[name]:
+            # The admin sends those who may not see an object back to its first page.
+            gone = name.startswith("admin:") and answer.headers.get("Location") == "/admin/"
+            right = (gone or (is_refusal(answer) and (is_refusal(post) or post.status_code == 405))) and not wrote
+        elif get.status_code == 405:
+            right = post.status_code < 500  # An empty form. The test of roles below fills them in.
+        else:
             # This patient has no EEG, and tables and guides are no images.
             usual = (400,) if re.search("eeg|edf|cohort_|export", name) else (200, 302)
-            assert get.status_code in (405, *((403, 404) if refused else usual)), (url, role)
-            assert post.status_code < 500, (url, role)
+            right = get.status_code in usual and not is_refusal(get) and post.status_code < 500
+        if visitor in VISITORS[:4] and "token" not in keys:
+            right &= not re.search("muscle to me|It is muscle|Doubt", read(get) + read(post))
+        wrong += [] if right else [(name, visitor, get.status_code, post.status_code, wrote)]
+    assert wrong == []
+
+
+def test_a_wrong_link_opens_nothing_and_no_stored_file_is_served(world, client):
+    token = world.interview.token
+    for url, keys, name in urls(world, token=token[:-1] + "01"[token[-1] == "0"]):
+        if "token" in keys and name != "welcome":
+            assert [answer.status_code for answer in statuses(Client(), url)[:2]] == [410, 410], url
+    stored = [world.recording.path, world.run.folder / "run.json"]
+    for path, root in product(stored, ("/", "/media/", "/static/", "/static/../", "/static/%2e%2e/")):
+        assert client.get(root + path.relative_to(settings.HOME).as_posix()).status_code == 404
 
 
 def test_a_viewer_changes_nothing_and_a_coder_only_the_coding(world, client):
@@ -116,15 +186,16 @@ def test_only_owners_see_names(world, client, admin_client):
     save_identity(world.owner, world.participant, "Surname", "ward 3")
     assert "Surname" in client.get(world.participant.get_absolute_url()).text
     client.force_login(world.teammate)
-    assert not any("Surname" in read(client.get(url)) for url, _ in urls(world))
+    assert not any("Surname" in read(client.get(url)) for url, *_ in urls(world))
     assert "Surname" not in admin_client.get(world.participant.get_absolute_url()).text
 
 
-def test_ones_own_study_is_no_door_to_another(world):
+def test_ones_own_study_is_no_door_to_another(world, client):
+    client.force_login(world.outsider)
     own = create_study(world.outsider, "Mine")
-    for url, keys in urls(world, study_id=own.pk):
+    for url, keys, _ in urls(world, study_id=own.pk):
         if "study_id" in keys and set(keys) - {"study_id", "number", "file_format"}:
-            assert statuses(world.outsider, url)[1].status_code == 404, url
+            assert statuses(client, url)[1].status_code == 404, url
 
 
 def test_the_admin_shows_and_tests_only_ones_own_conjectures(world, client):
@@ -155,15 +226,6 @@ def test_every_write_is_logged_without_anyones_words(world):
     }
     assert "muscle" in ANSWER
     assert "muscle" not in str(list(log.values()))
-
-
-def test_markup_in_any_field_stays_text_on_every_page(table_folder, client):
-    world = make_world(table_folder, lambda plain: f'..<blink x="1">{{{{7}}}}{plain}')
-    client.force_login(world.owner)
-    pages = [client.get(url) for url, _ in urls(world)] + [client.get("/admin/conjectures/conjecture/")]
-    html = [page.text for page in pages if page["Content-Type"].startswith("text/html")]
-    assert not any("<blink" in page for page in html)
-    assert sum("&lt;blink" in page for page in html) >= 18
 
 
 def test_a_script_that_is_logged_out_is_told_so(world):

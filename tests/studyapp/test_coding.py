@@ -16,7 +16,7 @@ from studyapp.core.models import Snapshot, image_of
 from studyapp.interviews.actions import save_text
 from studyapp.transcripts import actions as transcripts
 from studyapp.transcripts.models import spans
-from tests.studyapp.conftest import ANSWER
+from tests.world import ANSWER
 
 TURNS = ["The alarm came during sleep.", "That is muscle, not brain.", "Again an alarm while sleeping.", "Café talk."]
 

@@ -13,7 +13,7 @@ from studyapp.conjectures.models import Attempt
 from studyapp.interviews.models import Guide, Participant
 from studyapp.runs.models import MarkedMoment, Run
 from tests.builders import at, feature_frame, table_patient
-from tests.studyapp.conftest import ANSWER
+from tests.world import ANSWER
 
 ONSETS = tuple(range(9, 82, 9))
 

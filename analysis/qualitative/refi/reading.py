@@ -16,7 +16,7 @@ from defusedxml import ElementTree
 
 from analysis.qualitative.refi.offsets import converted
 from analysis.qualitative.refi.project import MAX_DEPTH, Case, Code, Coding, Note, Project, Selection, Source
-from analysis.qualitative.transcripts.files import decoded, plain_text
+from analysis.qualitative.transcripts.files import check_tags, decoded, plain_text
 from pipeline.errors import InputError
 
 MAX_BYTES = 500 * 2**20
@@ -75,11 +75,13 @@ class _Reader:
             raise InputError(
                 f"{self.name} holds {len(found)} .qde files, and a project has exactly one. Export it again."
             )
+        if not found and file.seek(0, io.SEEK_END) > MAX_BYTES:
+            raise InputError(f"{self.name} is more than 500 MB of text. Export a part of the project.")
         file.seek(0)
+        content = self.member(found[0]) if found else file.read()
+        check_tags(self.name, content)
         try:
-            root: Element = ElementTree.parse(
-                io.BytesIO(self.member(found[0]) if found else file.read(MAX_BYTES))
-            ).getroot()
+            root: Element = ElementTree.fromstring(content)
         except (ParseError, ValueError, LookupError) as error:
             raise InputError(f"{self.name} is no REFI-QDA project or codebook, or is damaged ({error}).") from None
         for element in root.iter():

@@ -15,6 +15,9 @@ from pipeline.errors import InputError
 MAX_BYTES = 50 * 2**20
 MAX_CHARACTERS = 3_000_000
 MAX_PDF_PAGES = 1000
+MAX_TURNS = 100_000
+MAX_TAGS = 5_000_000
+"""Parsed XML takes far more memory than its text, so tags are counted first."""
 _INVISIBLE = re.compile("[\0-\x08\x0e-\x1f\ufeff\ud800-\udfff\ufffe\uffff]")
 
 
@@ -38,10 +41,19 @@ def read_transcript(name: str, content: bytes) -> Transcript:
         text = plain_text(text)
         timed = any(cues.TIMING.fullmatch(line) for line in text.split("\n", 200)[:200])
         turns = cues.read(text, bare_names=is_word) if timed else [] if text.startswith("WEBVTT") else prose.read(text)
+    if len(turns) > MAX_TURNS or sum(len(turn.text) for turn in turns) > MAX_CHARACTERS:
+        raise InputError(
+            f"{name} has more than {MAX_TURNS:,} turns or {MAX_CHARACTERS:,} characters. Split it by interview."
+        )
     transcript = tidied(turns)
     if not transcript.turns:
         raise InputError(f"{name} has no text. If it is a scan, run it through text recognition first.")
     return transcript
+
+
+def check_tags(name: str, *documents: bytes) -> None:
+    if sum(document.count(b"<") for document in documents) > MAX_TAGS:
+        raise InputError(f"{name} has more than {MAX_TAGS:,} XML tags. Export a part of it.")
 
 
 def plain_text(text: str) -> str:
@@ -66,8 +78,10 @@ def _word(name: str, content: bytes) -> str:
     from lxml.etree import XMLSyntaxError
 
     try:
-        if sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(content)).infolist()) > 4 * MAX_BYTES:
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        if sum(entry.file_size for entry in archive.infolist()) > 4 * MAX_BYTES:
             raise InputError(f"{name} unpacks to more than 200 MB. Save it as plain text.")
+        check_tags(name, *map(archive.read, archive.infolist()))
         body = docx.Document(io.BytesIO(content)).element.body
     except InputError:
         raise
