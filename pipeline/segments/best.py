@@ -10,9 +10,12 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import nnls
 from scipy.special import softmax
 from sklearn.feature_selection import f_classif
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.mixture import GaussianMixture
 from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from sklearn.svm import SVC
 
 from pipeline.segments.data import Rows, Values
@@ -23,7 +26,7 @@ INNER_ROWS = 7000
 KERNEL_ROWS = 12_000
 """The kernel's memory grows with the square of the rows."""
 NARROW, WIDE = 32, 200
-"""Densities take up to `NARROW` columns. Trees and networks take up to `WIDE`, or more if kernels are out."""
+"""In columns. They decide which models are tried."""
 LEAST_WEIGHT = 0.05
 Learner = Callable[[Values, Rows, int], Estimator]
 
@@ -99,6 +102,23 @@ class Densities:
         return np.asarray(softmax(np.transpose(each, (0, 2, 1)) + self._priors, axis=2).mean(axis=0))
 
 
+class Quadratic:
+    """Logistic regression on the products of a row's direction and its log size, which outliers sway little."""
+
+    def __init__(self, values: Values, labels: Rows, seed: int) -> None:
+        steps = make_pipeline(PolynomialFeatures(2), StandardScaler(), LogisticRegression(C=0.1))
+        rows = _sample(labels, seed, 30_000)
+        self._steps = steps.fit(self._polar(values[rows]), labels[rows])
+
+    @staticmethod
+    def _polar(values: Values) -> Values:
+        size = (values * values).mean(axis=1, keepdims=True)
+        return np.hstack([values / np.sqrt(8 + size), np.log(size + 0.1)])
+
+    def predict_proba(self, values: Values) -> Any:
+        return self._steps.predict_proba(self._polar(values))
+
+
 class Neighbour:
     """The class of the nearest training row."""
 
@@ -150,11 +170,12 @@ class Blend:
             "support vectors": (Margin, rows <= KERNEL_ROWS and columns > NARROW and lesson.classes == 2),
             "nearest neighbour": (Neighbour, rows <= KERNEL_ROWS and columns <= NARROW),
             "densities": (Densities, columns <= NARROW),
-            "network": (Network, columns <= WIDE or rows > KERNEL_ROWS),
+            "quadratic": (Quadratic, columns <= NARROW),
+            "network": (Network, NARROW < columns <= WIDE or rows > KERNEL_ROWS),
             "trees": (_trees, columns <= WIDE or rows > KERNEL_ROWS),
         }
         learners = {name: learner for name, (learner, suits) in offered.items() if suits}
-        tried = _sample(labels, seed)
+        tried = _sample(labels, seed, INNER_ROWS)
         held_out = np.empty((len(learners), len(tried), lesson.classes))
         with warnings.catch_warnings(action="ignore"):  # Of fits that are stopped before they converge.
             for done, (train, test) in enumerate(lesson.splitter.part(tried).pairs(INNER_FOLDS)):
@@ -190,9 +211,9 @@ class Blend:
         return np.asarray(sum(w * self._members[name].predict_proba(scaled) for name, w in self.weights.items()))
 
 
-def _sample(labels: Rows, seed: int) -> Rows:
-    """About `INNER_ROWS` rows in their order, with enough of even a rare class."""
-    chance = np.maximum(INNER_ROWS / len(labels), 200 / np.bincount(labels))[labels]
+def _sample(labels: Rows, seed: int, count: int) -> Rows:
+    """About `count` rows in their order, with enough of even a rare class."""
+    chance = np.maximum(count / len(labels), 200 / np.bincount(labels))[labels]
     return np.flatnonzero(np.random.default_rng(seed).random(len(labels)) < chance)
 
 

@@ -37,7 +37,7 @@ class Preparation:
 
 
 class UmapFft:
-    """A UMAP embedding, beside the magnitudes of the Fourier transform along each row."""
+    """The scaled columns, their UMAP embedding, and the magnitudes of the Fourier transform along each row."""
 
     def __init__(self, scaled: Values, seed: int) -> None:
         with warnings.catch_warnings(action="ignore"):
@@ -46,7 +46,7 @@ class UmapFft:
 
     def transform(self, scaled: Values) -> Values:
         with warnings.catch_warnings(action="ignore"):
-            return np.hstack([self._umap.transform(scaled), np.abs(np.fft.rfft(scaled))])
+            return np.hstack([scaled, self._umap.transform(scaled), np.abs(np.fft.rfft(scaled))])
 
 
 def prepare(values: Values, labels: Rows, settings: SegmentSettings) -> Preparation:
