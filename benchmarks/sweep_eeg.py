@@ -137,7 +137,7 @@ def predictors(bench):
     write_output(run, bench.folder / "theirs" / "other")
     bench.row(
         "Import and score output",
-        lambda: [score_run(each) for each in read_outputs(bench.folder / "theirs", 30)[0].values()],
+        lambda: [score_run(each) for each in read_outputs(bench.folder / "theirs", 30).values()],
         bench.command("import_output", bench.folder / "theirs", "--sop", 30),
     )
     bench.row("The cohort's scores", None, bench.command("scores"), bench.page(""))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import binom_test
 
 from analysis.chance.baselines import who_wins
@@ -45,10 +44,13 @@ class Cohort:
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
-    """Holm's adjustment among the p-values that are defined."""
-    defined = [p for p in p_values if p is not None]
-    adjusted = iter(multipletests(defined, method="holm")[1].tolist() if defined else [])
-    return [None if p is None else next(adjusted) for p in p_values]
+    """Holm's step-down adjustment of those that are defined. statsmodels' own collects garbage, for 0.2 s a call."""
+    ranked = sorted((p, position) for position, p in enumerate(p_values) if p is not None)
+    adjusted: list[float | None] = [None] * len(p_values)
+    highest = 0.0
+    for rank, (p, position) in enumerate(ranked):
+        adjusted[position] = highest = max(highest, min((len(ranked) - rank) * p, 1.0))
+    return adjusted
 
 
 def summarise(scores: Sequence[Score]) -> Cohort:

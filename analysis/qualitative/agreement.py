@@ -30,9 +30,9 @@ BLOCK_UNITS, MOST_BLOCKS = 10, 100
 """Neighbouring passages are not independent, so blocks of them are resampled."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Material:
-    """Passages laid end to end on one line of characters."""
+    """Passages laid end to end on one line of characters. Two are equal if their contents are."""
 
     starts: Ints
     ends: Ints
@@ -40,6 +40,12 @@ class Material:
     """One row a passage and one column a coder."""
     codings: Ints
     """Each row is a code and a coder, counted from 0, and a start and an end on the line."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Material) and all(map(np.array_equal, vars(self).values(), vars(other).values()))
+
+    def __hash__(self) -> int:
+        return hash((self.finished.shape, self.codings.shape))
 
     def marks(self) -> tuple[Ints, Ints, Ints, Ints]:
         """A code, coder, passage and coding for each passage that a coding touches, where two have finished it."""

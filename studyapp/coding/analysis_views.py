@@ -1,5 +1,6 @@
 """Tables of the whole study: codes by explanation, saturation, agreement and history."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -80,6 +81,11 @@ def in_words(estimate: agreement.Estimate) -> str:
     return f"{estimate.value:z.2f}" + (" ({:z.2f} to {:z.2f})".format(*estimate.interval) if estimate.interval else "")
 
 
+@lru_cache(maxsize=4)
+def _measured(material: agreement.Material, codes: int, shown: tuple[int, ...]) -> agreement.Agreement:
+    return agreement.measure(material, codes, list(shown))
+
+
 @in_study
 def agreement_table(request: Request, study: Study) -> HttpResponse:
     if request.method == "POST":
@@ -96,8 +102,8 @@ def agreement_table(request: Request, study: Study) -> HttpResponse:
     }
     if compared.codes:
         found, codes = (
-            agreement.measure(compared.material, len(compared.codes), list(page)),
-            Code.objects.of(study).in_bulk(),
+            _measured(compared.material, len(compared.codes), tuple(page)),
+            Tree(study).codes,
         )
         *rows, overall = ([in_words(each) for each in row] for row in zip(*found.estimates.values(), strict=True))
         context |= {"units": found.units, "overall": overall}
@@ -132,7 +138,7 @@ def disagreements(request: Request, study: Study) -> HttpResponse:
     page = Paginator(np.flatnonzero(wanted)[np.argsort(unit[wanted], kind="stable")].tolist(), 20).get_page(
         request.GET.get("page")
     )
-    codes, rows = Code.objects.of(study).in_bulk(), []
+    codes, rows = Tree(study).codes, []
     interviews = (
         Interview.objects.of(study).select_related("participant").in_bulk(passages.interview[unit[list(page)]].tolist())
     )
@@ -165,7 +171,7 @@ def history(request: Request, study: Study) -> HttpResponse:
     changes = Change.objects.of(study).select_related("user").order_by("-pk")
     if "everything" not in request.GET:
         changes = changes.exclude(action__in=_ROUTINE)
-    page, codes = Paginator(changes, ROWS).get_page(request.GET.get("page")), Code.objects.of(study).in_bulk()
+    page, codes = Paginator(changes, ROWS).get_page(request.GET.get("page")), Tree(study).codes
     blind, rows = is_blind(study, request.user), []
     for entry in page:
         ids = [entry.subject_id] * (entry.subject == Code._meta.label_lower) + [

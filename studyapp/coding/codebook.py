@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -16,14 +17,22 @@ from studyapp.core.models import Change, Study
 from studyapp.core.names import clean_name, natural_order
 
 
+@lru_cache(maxsize=8)
+def _arranged(rows: tuple[tuple[Any, ...], ...]) -> tuple[dict[int, Code], dict[int | None, list[Code]]]:
+    """Most pages need the tree, and making its objects takes several times as long as reading its rows."""
+    codes, children = {row[0]: Code.from_db("default", (), row) for row in rows}, defaultdict(list)
+    for code in sorted(
+        codes.values(), key=lambda code: (code.kind != "theme", code.kind == "code", natural_order(code.name))
+    ):
+        children[code.parent_id].append(code)
+    return codes, children
+
+
 class Tree:
+    """To read. Requests share its codes, so a write fetches its own."""
+
     def __init__(self, study: Study) -> None:
-        self.codes = Code.objects.of(study).in_bulk()
-        self.children: dict[int | None, list[Code]] = defaultdict(list)
-        for code in sorted(
-            self.codes.values(), key=lambda code: (code.kind != "theme", code.kind == "code", natural_order(code.name))
-        ):
-            self.children[code.parent_id].append(code)
+        self.codes, self.children = _arranged(tuple(Code.objects.of(study).values_list()))
 
     def walk(self, parent: int | None = None, depth: int = 0) -> Iterable[tuple[Code, int]]:
         """Parents before their children, with the depth of each."""

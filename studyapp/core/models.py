@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self, TypeVar
 
 from django.conf import settings
 from django.db import models
+from django.db.models.lookups import Exact
 from django.urls import reverse
 
 Row = TypeVar("Row", bound=models.Model)
@@ -50,6 +51,15 @@ class Membership(models.Model):
         return f"{self.user}, {self.role}"
 
 
+class _Likely(models.Func):
+    """Without statistics, SQLite takes the study for a rare value, and reads all of its rows to find a few."""
+
+    template, output_field = "%(expressions)s", models.BooleanField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **more: Any) -> Any:
+        return self.as_sql(compiler, connection, template="likely(%(expressions)s)", **more)
+
+
 class ScopedManager(models.Manager[Row]):
     """Answers only for a named study, so that a forgotten filter fails instead of leaking."""
 
@@ -57,7 +67,7 @@ class ScopedManager(models.Manager[Row]):
         raise RuntimeError(f"Query {self.model.__name__} through .of(study).")
 
     def of(self, study: Study) -> models.QuerySet[Row]:
-        return super().get_queryset().filter(study=study)
+        return super().get_queryset().filter(_Likely(Exact(models.F("study"), study.pk)))
 
 
 class StudyData(models.Model):

@@ -1,5 +1,6 @@
 """The web server and its workers."""
 
+import gc
 import signal
 import sys
 import tempfile
@@ -10,6 +11,7 @@ from importlib import import_module
 import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from threadpoolctl import threadpool_limits
 
 from pipeline.errors import InputError
 from studyapp import home
@@ -22,6 +24,8 @@ def _warm_up() -> None:
     """Import what pages need while the first user is still logging in."""
     for module in ("analysis.chance.cohort", "explanations.time_plot", "explanations.shap", "pipeline.raw"):
         import_module(module)
+    threadpool_limits(1)  # Requests have threads of their own, and idle BLAS threads spin.
+    gc.freeze()  # What is loaded by now stays, so the collector need not go through it.
 
 
 def serve(port: int, announce: Callable[[str], None]) -> None:
@@ -46,6 +50,7 @@ def serve(port: int, announce: Callable[[str], None]) -> None:
         supervisors = [Supervisor(queue) for queue in settings.JOB_QUEUES]
         for supervisor in supervisors:
             supervisor.start()
+        sys.setswitchinterval(0.001)  # SQLite lets go of the GIL for each row, and would wait 5 ms to get it back.
         threading.Thread(target=_warm_up, daemon=True).start()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         announce(f"http://{HOST}:{server.effective_port}/")

@@ -64,7 +64,7 @@ def _work(queue: str) -> None:
     from django.core.management import call_command
 
     if queue == "slow" and hasattr(os, "nice"):
-        os.nice(5)
+        os.nice(10)
     threading.Thread(target=_exit_with_server, daemon=True).start()
     django.setup()
     if queue == "quick":

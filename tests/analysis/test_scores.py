@@ -119,3 +119,10 @@ def test_the_baselines_equal_scipy():
     expected = stats.ttest_1samp(draws, 1 / 3, alternative="less").pvalue
     assert surrogate_t_test(1, [0.1, 0.5, 0.3], 3) == pytest.approx(expected)
     assert (surrogate_t_test(0, [0, 0], 0), surrogate_t_test(1, [0, 0], 0)) == (1, 0)
+
+
+def test_holm_matches_statsmodels():
+    from statsmodels.stats.multitest import multipletests
+
+    p_values = [0.04, 0.001, 0.04, 0.6, 0.013, 0.9]
+    assert holm([None, *p_values]) == [None, *map(pytest.approx, multipletests(p_values, method="holm")[1])]
