@@ -72,12 +72,14 @@ def as_docx(title: str, blocks: Sequence[Block]) -> bytes:
     from docx.shared import Inches
 
     document, file = docx.Document(), io.BytesIO()
+    # python-docx searches the whole body for its end at each addition, so all goes in before one last paragraph.
+    end = document.add_paragraph()
     for block in (Heading(title, 1), *blocks):
         match block:
             case Heading(text, level):
-                document.add_heading(plain_text(text), level - 1)
+                end.insert_paragraph_before(plain_text(text), f"Heading {level - 1}" if level > 1 else "Title")
             case Quote(text, credit):
-                paragraph = document.add_paragraph()
+                paragraph = end.insert_paragraph_before()
                 paragraph.add_run(plain_text(f"“{text}”")).italic = True
                 paragraph.add_run(plain_text(f" — {credit}"))
             case Table(rows):
@@ -85,9 +87,10 @@ def as_docx(title: str, blocks: Sequence[Block]) -> bytes:
                 for row in rows:
                     for cell, value in zip(table.add_row().cells, row, strict=True):
                         cell.text = plain_text(str(value))
+                end = document.add_paragraph()
             case Image(png, _):
-                document.add_picture(io.BytesIO(png), width=Inches(6))
+                end.insert_paragraph_before().add_run().add_picture(io.BytesIO(png), width=Inches(6))
             case _:
-                document.add_paragraph(plain_text(block))
+                end.insert_paragraph_before(plain_text(block))
     document.save(file)
     return file.getvalue()

@@ -1,5 +1,6 @@
 """The sweep's features from EEG to verdicts."""
 
+import re
 import shutil
 from functools import partial
 
@@ -66,12 +67,14 @@ def recordings(bench):
     )
     bench.row(
         "A patient, and a page of EEG",
-        page=bench.page("patients/1/", "patients/1/timeline.json", "patients/1/eeg/page.json"),
+        page=bench.page(
+            "patients/1/", "patients/1/timeline.json", "patients/1/eeg/page.json?start=2001-01-01T00:30&seconds=10"
+        ),
     )
 
 
 def _patient(bench):
-    onsets = [hours * bench.scale for hours in (6, 12, 18, 24, 30, 36)]
+    onsets = [hours * bench.scale for hours in (6, 12, 18, 36, 54, 72)]
     times, names = timeline(onsets[-1] + 1).times, [f"{c}__{f.name}" for c in ("T7", "O1") for f in catalogue()]
     frame = pd.DataFrame(bench.rng.standard_normal((len(times), len(names)), np.float32), columns=names)
     for onset in onsets:
@@ -80,7 +83,7 @@ def _patient(bench):
 
 
 def predictors(bench):
-    """Usually 37 h of 118 features."""
+    """Usually 73 h of 118 features."""
     folder, settings, stored = _patient(bench), Settings(), []
     bench.row(
         "Import features",
@@ -92,7 +95,7 @@ def predictors(bench):
     run, (seizures, rows) = train(patient), split(patient.timeline, settings)
     minute = (patient.timeline.times[:rows] - patient.timeline.start) / minutes(1)
     onsets = [(seizure.onset - patient.timeline.start) / minutes(1) for seizure in seizures]
-    page = next(f"patients/{n}/" for n in (1, 2) if "<h1>table" in bench.user.get(f"patients/{n}/").text)
+    page = re.search(r'"/(patients/\d+/)">table<', bench.user.get("import/").text)[1]
     bench.row(
         "Train logistic",
         lambda: score_run(train(patient)),

@@ -29,6 +29,7 @@ def _agreement(project, codes):
     edges = np.arange(0, starts[-1] + 300, 300)
     material = agreement.Material(edges[:-1], edges[1:], np.ones((len(edges) - 1, 2), dtype=bool), spans)
 
+    @np.errstate(invalid="ignore")
     def theirs():
         rng = np.random.default_rng(0)
         for code in codes:

@@ -59,7 +59,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "studyapp.core.middleware.LoginRequired",
     "studyapp.core.middleware.PrivatePages",
-    "studyapp.core.middleware.ExplainInputErrors",
+    "studyapp.core.middleware.ExplainErrors",
 ]
 ROOT_URLCONF = "studyapp.urls"
 TEMPLATES = [

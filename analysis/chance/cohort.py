@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from statsmodels.stats.proportion import binom_test
+from scipy.special import bdtrc
 
 from analysis.chance.baselines import who_wins
 from analysis.chance.surrogates import SIGNIFICANCE, is_above_chance, tail_probability
@@ -44,7 +44,7 @@ class Cohort:
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
-    """Holm's step-down adjustment of those that are defined. statsmodels' own collects garbage, for 0.2 s a call."""
+    """Holm's step-down adjustment of those that are defined."""
     ranked = sorted((p, position) for position, p in enumerate(p_values) if p is not None)
     adjusted: list[float | None] = [None] * len(p_values)
     highest = 0.0
@@ -78,7 +78,7 @@ def summarise(scores: Sequence[Score]) -> Cohort:
         above_chance=is_above_chance(p_value, p_rising),
         patients_above_chance=above,
         patients_above_chance_holm=sum(adjusted),
-        p_value_of_count=float(binom_test(above, tested, SIGNIFICANCE, "larger")) if tested else None,
+        p_value_of_count=float(bdtrc(above - 1, tested, SIGNIFICANCE)) if tested else None,
         sensitivity_interval=exact_interval(predicted, len(steady)) if steady else None,
         forecast_sensitivity_mean=_mean_and_sd([score.forecast["sensitivity"] for score in scores])[0],
         time_in_warning_mean=_mean_and_sd([score.time_in_warning for score in scores])[0],

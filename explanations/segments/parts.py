@@ -1,6 +1,8 @@
-"""The parts of a segment that an explanation swaps for those of training segments."""
+"""The parts of a segment that an explanation swaps for those of training segments.
 
-from typing import Protocol
+Each kind has `columns`; `sizes`, a number to show beside each; and `swapped`, which gives for each row of `kept` the
+probabilities with the other parts swapped, averaged over the background.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,16 +14,6 @@ from pipeline.segments.fitting import Fitted
 
 Kept = NDArray[np.bool_]
 _VALUES_AT_ONCE = 2**22
-
-
-class Parts(Protocol):
-    columns: list[str]
-
-    def sizes(self, row: int) -> Floats:
-        """A number to show beside each part."""
-
-    def swapped(self, row: int, kept: Kept, background: Rows) -> Floats:
-        """For each row of `kept`, the probabilities with the other parts swapped, averaged over the background."""
 
 
 def _in_steps(kept: Kept, values_each: int) -> list[Kept]:

@@ -183,11 +183,8 @@ _PARTS = {
     name: Feature(name, name.replace("_", " "), "µV", "part", "A part of a signal, with its standard deviation.")
     for name in ("whole_signal", *(f"{band.rstrip('1234')}_activity" for band in BANDS))
 }
-FEATURES = (
-    PUBLISHED
-    | _PARTS
-    | {f.name: f for levels in range(1, MAX_WAVELET_LEVELS + 1) for f in (*catalogue(levels), *FOR_SEGMENTS)}
-)
+OF_WINDOWS = {f.name: f for levels in range(1, MAX_WAVELET_LEVELS + 1) for f in catalogue(levels)}
+FEATURES = PUBLISHED | _PARTS | {feature.name: feature for feature in FOR_SEGMENTS} | OF_WINDOWS
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,8 @@ def _grouped(pieces: Iterable[Piece], values: int) -> Iterator[Piece]:
     waiting: list[Piece] = []
 
     def joined() -> Piece:
+        if len(waiting) == 1:
+            return waiting[0]
         values, flags = (np.concatenate([getattr(p, name) for p in waiting], axis=1) for name in ("values", "flags"))
         return Piece(values, flags, waiting[-1].reached)
 

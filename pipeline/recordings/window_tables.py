@@ -1,6 +1,7 @@
 """Tables with one row a window: someone's own features, or their model's output."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,14 +10,14 @@ from numpy.typing import NDArray
 
 from pipeline.clock import Times, seconds
 from pipeline.errors import InputError
-from pipeline.features.catalogue import FEATURES, SEPARATOR, Column
+from pipeline.features.catalogue import OF_WINDOWS, SEPARATOR, Column
 from pipeline.recordings.channels import channel_name, is_electrode
 from pipeline.recordings.history import in_time_order
 from pipeline.tables import DateOrder, Table, read_table
 from pipeline.tables.table import column_key
 
 # Training on one of these would hand the model the answer.
-_NOT_FEATURES = {
+NOT_FEATURES = {
     *("label", "labels", "class", "target", "y", "phase", "preictal", "ictal", "seizure"),
     *("index", "unnamed:_0", "id", "row", "window", "epoch", "patient", "time_to_seizure"),
 }
@@ -67,7 +68,7 @@ def read_feature_table(path: Path, date_order: DateOrder | None = None) -> Featu
     for key, typed in table.names.items():
         if key == "time":
             continue
-        if key in _NOT_FEATURES or table.is_text(key):
+        if key in NOT_FEATURES or table.is_text(key):
             warnings.append(f"Column “{typed}” is not a feature and is left out.")
             continue
         with np.errstate(over="ignore"):
@@ -75,23 +76,22 @@ def read_feature_table(path: Path, date_order: DateOrder | None = None) -> Featu
         if np.isinf(values).any():
             warnings.append(f"Column “{typed}” has infinite values, which count as missing.")
             values[np.isinf(values)] = np.nan
-        name = _column_name(typed)
+        name = column_name(typed, OF_WINDOWS)
         if name in columns:
             raise InputError(f"{path} has two columns for “{name}”. Rename or remove one.")
         columns[name] = values
     if not any(np.isfinite(values).any() for values in columns.values()):
         raise InputError(f"{path} has no column of numbers beside “time”. Add one column for each feature.")
+    del table  # It is the largest thing in memory.
     return FeatureTable(times, window, list(columns), np.stack(list(columns.values())), warnings)
 
 
-def _column_name(typed: str) -> str:
+def column_name(typed: str, known: Container[str]) -> str:
     """`t3 Power Theta` is `T7__power_theta`. A feature that is not ours keeps its spelling."""
     for gap in re.finditer(r"^|[\s_]+", typed):
         channel, feature = typed[: gap.start()], column_key(typed[gap.end() :])
-        if feature in FEATURES and (
-            SEPARATOR in gap[0] or channel in ("", "EEG") or is_electrode(channel_name(channel))
-        ):
-            return Column(channel_name(channel), FEATURES[feature]).name
+        if feature in known and (SEPARATOR in gap[0] or channel in ("", "EEG") or is_electrode(channel_name(channel))):
+            return Column(channel_name(channel), known[feature]).name
     channel, separator, feature = typed.rpartition(SEPARATOR)
     return channel_name(channel) + separator + feature
 

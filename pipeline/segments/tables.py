@@ -1,6 +1,7 @@
 """A table with one labelled segment a row: BEED, the Bonn table, EpilepsyNet's features, or a user's own."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from pipeline.errors import InputError
-from pipeline.features.catalogue import PUBLISHED
+from pipeline.features.catalogue import FEATURES, PUBLISHED
+from pipeline.recordings.window_tables import NOT_FEATURES, column_name
 from pipeline.segments import bonn
 from pipeline.segments.data import MOST_CLASSES, MOST_VALUES, Rows, Segments
 from pipeline.tables import Table, read_table
@@ -21,7 +23,7 @@ GROUPS = ("patient", "subject", "recording", "group")
 PHASES = ["normal", "pre-seizure", "seizure", "post-seizure"]
 _BEED = ["healthy", "generalised seizure", "focal seizure", "seizure event"]
 _NOT_A_FEATURE = re.compile(
-    rf"({'|'.join(GROUPS)})(_?id)?|{'|'.join(LABELS)}|.*_label|unnamed.*|(segment_|row_)?(id|index)|row|time(stamp)?"
+    rf"({'|'.join(GROUPS)})(_?id)?|{'|'.join(NOT_FEATURES)}|.*_label|unnamed.*|(segment_|row_)?(id|index)|row|time(stamp)?"
 )
 
 
@@ -48,8 +50,7 @@ def read_segment_table(path: Path, label: str = "", group: str = "", seizure: Se
     values = np.empty((len(table), len(keys)), dtype=np.float32)
     for position, key in enumerate(keys):
         numbers = table.numbers(key)
-        table.refuse(np.abs(numbers) > 1e30, key, "is too large. Correct or empty it.")
-        values[:, position] = numbers
+        values[:, position] = np.where(np.abs(numbers) < 1e30, numbers, np.nan)  # An entropy may well be infinite.
     spellings, labels = _codes(table, label)
     if len(spellings) > MOST_CLASSES:
         raise InputError(f"{path} has over {MOST_CLASSES} labels in “{table.names[label]}”. Give another --label.")
@@ -69,7 +70,9 @@ def read_segment_table(path: Path, label: str = "", group: str = "", seizure: Se
     if is_signal:
         table.refuse(np.isnan(values.sum(axis=1)), label, "is in a row with a missing sample. Complete or remove it.")
         return Segments.of_signals(values[:, None], [""], bonn.RATE, **found)
-    columns = [key.upper() if numbered else key if key in PUBLISHED else table.names[key] for key in keys]
+    columns = [key.upper() if numbered else column_name(table.names[key], FEATURES) for key in keys]
+    if len(set(columns)) < len(columns):
+        raise InputError(f"{path} has two columns for “{max(columns, key=columns.count)}”. Rename or remove one.")
     return Segments(columns=columns, features=values, **found)
 
 
@@ -82,8 +85,8 @@ def _label_column(table: Table) -> str:
 
 
 def _spelling(text: str) -> str:
-    """`1.0` is `1`, and letter case does not count."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", text.strip().casefold())
+    """`1.0` is `1`, and neither letter case nor a full stop counts."""
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", unicodedata.normalize("NFKC", text).strip().rstrip(".").casefold())
 
 
 def _codes(table: Table, key: str) -> tuple[list[str], Rows]:

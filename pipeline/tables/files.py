@@ -3,14 +3,12 @@
 import csv
 import gzip
 import io
-import re
 import warnings
 import zipfile
 import zlib
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -18,15 +16,12 @@ from pyarrow import parquet
 from python_calamine import CalamineError
 
 from pipeline.errors import InputError
+from pipeline.tables.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_size, extent, measure
 from pipeline.tables.table import UNNAMED, DateOrder, Table, column_key
 
 SUFFIXES = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".xlsx", ".parquet")
 SEPARATORS = ",;\t|"
 HEADER_SEARCH_ROWS = 50
-MAX_TEXT_BYTES = 4 * 2**30
-MAX_WORKBOOK_BYTES = 2**30
-MAX_LINE_BYTES = 2**23
-MAX_ROWS, MAX_COLUMNS, MAX_CELLS, MAX_SHEET_CELLS = 20_000_000, 50_000, 10**9, 50_000_000
 _DAMAGED = (OSError, EOFError, zlib.error, zipfile.BadZipFile, CalamineError, pa.ArrowException, csv.Error)
 
 
@@ -55,8 +50,9 @@ def read_table(
     try:
         if path.suffix.lower() == ".parquet":
             sizes = parquet.read_metadata(path)
-            _check_size(path, sizes.num_rows, sizes.num_columns)
-            frame = pd.read_parquet(path)
+            check_size(path, sizes.num_rows, sizes.num_columns)
+            with parquet.ParquetFile(path, pre_buffer=False) as file:
+                frame = file.read().to_pandas(split_blocks=True, self_destruct=True)
             frame = frame.reset_index(drop=not any(frame.index.names))
             _header_row(path, [list(frame.columns)], required)
             header, first_row = list(frame.columns), 1
@@ -91,24 +87,12 @@ def _listed(required: Sequence[str]) -> str:
     return ", ".join(required).replace("|", " or ")
 
 
-def _extent(archive: zipfile.ZipFile, sheet: str) -> tuple[int, int]:
-    """Rows and columns. A sheet is loaded as a full grid, so one far cell can cost more memory than there is."""
-    rows, columns, rest = 1, 1, b""
-    with archive.open(sheet) as file:
-        while piece := file.read(2**22):
-            places = re.findall(rb" r=[\"']([A-Z]{1,3})(\d{1,9})[\"']", rest + piece)
-            for letters in {letters for letters, _ in places}:
-                columns = max(columns, sum((letter - 64) * 26**n for n, letter in enumerate(reversed(letters))))
-            rows, rest = max([rows, *map(int, {digits for _, digits in places})]), piece[-20:]
-    return rows, columns
-
-
 def _read_workbook(path: Path, required: Sequence[str]) -> tuple[list[object], pd.DataFrame, int]:
     with zipfile.ZipFile(path) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > MAX_WORKBOOK_BYTES:
             raise InputError(f"{path} unpacks to more than 1 GB. Save it as CSV or Parquet.")
         for name in (name for name in archive.namelist() if "worksheets/" in name):
-            _check_size(path, *_extent(archive, name), MAX_SHEET_CELLS)
+            check_size(path, *extent(archive, name), MAX_SHEET_CELLS)
     sheets = pd.read_excel(path, sheet_name=None, header=None, engine="calamine", keep_default_na=False)
     found, refusal = {}, InputError(f"{path} has no sheets. Export it again.")
     for name, sheet in sheets.items():
@@ -124,43 +108,18 @@ def _read_workbook(path: Path, required: Sequence[str]) -> tuple[list[object], p
     return list(sheets[name].iloc[row]), sheets[name].iloc[row + 1 :], row + 2
 
 
-def _measure(path: Path, file: Any) -> tuple[bytes, int]:
-    """Refuse what is past a limit without holding it in memory. Returns its end, and its rows."""
-    size, rows, line, end = 0, 0, 0, b""
-    while piece := file.read(2**22):
-        breaks = max(piece.count(b"\n"), piece.count(b"\r"))
-        size, rows, line, end = (
-            size + len(piece),
-            rows + breaks,
-            0 if breaks else line + len(piece),
-            end[-(2**20) :] + piece,
-        )
-        if max(size, path.stat().st_size) > MAX_TEXT_BYTES or line > MAX_LINE_BYTES:
-            raise InputError(f"{path} holds more than 4 GB of text, or a row of more than 8 MB. Save it as Parquet.")
-        _check_size(path, rows, 1)
-    return end, rows
-
-
-def _check_size(path: Path, rows: int, columns: int, most_cells: int = MAX_CELLS) -> None:
-    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > most_cells:
-        raise InputError(
-            f"{path} has more than {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns or {most_cells:,} cells. Remove "
-            "what is not needed, stray cells too."
-        )
-
-
 def _read_text(
     path: Path, lines: io.TextIOWrapper, required: Sequence[str], text: bool
 ) -> tuple[list[object], pd.DataFrame, int]:
-    end, rows = _measure(path, lines.buffer)
+    end, rows = measure(path, lines.buffer)
     if not end:
         raise InputError(f"{path} is empty. It needs a header row that names: {_listed(required)}.")
     lines.seek(0)
     top = list(islice(lines, HEADER_SEARCH_ROWS))
-    _check_size(path, 1, max((line.count(separator) for line in top for separator in SEPARATORS), default=0))
+    check_size(path, 1, max((line.count(separator) for line in top for separator in SEPARATORS), default=0))
     readings = [(row, sep, _cells(line, sep)) for row, line in enumerate(top) for sep in SEPARATORS]
     row, separator, header = readings[_header_row(path, (cells for *_, cells in readings), required)]
-    _check_size(path, rows, len(header))
+    check_size(path, rows, len(header))
     if len(header) == 1:
         separator = "\x1f"  # One column: a comma, as in “Jan 10, 2000”, belongs to the cell.
 

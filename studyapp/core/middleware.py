@@ -41,7 +41,7 @@ class PrivatePages(MiddlewareMixin):
         return response
 
 
-class ExplainInputErrors(MiddlewareMixin):
+class ExplainErrors(MiddlewareMixin):
     """Show the message of an `InputError` that no form took, or say that the disk or the database failed."""
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:

@@ -1,8 +1,7 @@
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from django import forms
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 
 from pipeline.errors import InputError
@@ -28,18 +27,6 @@ def time_in(request: HttpRequest, name: str) -> "Time | None":
         return to_time(wall_clock(request.GET[name])) if request.GET.get(name) else None
     except ValueError:
         raise InputError("Give a date and time, such as 2024-01-31 14:05:00.") from None
-
-
-class MomentField(forms.CharField):
-    """Cleans to ISO 8601 text."""
-
-    widget = forms.DateTimeInput({"type": "datetime-local", "step": 1})
-
-    def to_python(self, value: Any) -> str:
-        try:
-            return wall_clock(value).isoformat() if value else ""
-        except ValueError:
-            raise ValidationError("Give a date and time, such as 2024-01-31 14:05:00.") from None
 
 
 def offer_runs(field: forms.Field, also: Run | None = None) -> None:

@@ -58,8 +58,10 @@ def test_a_table_as_people_save_it(tmp_path):
         [1],
         "patient",
     )
-    frame = pd.read_csv(tmp_path / "a.csv").rename(columns={"label": " Label ", "patient": "Patient ID"})
-    frame.loc[::2, " Label "] = frame[" Label "].str.upper()
+    frame = pd.read_csv(tmp_path / "a.csv").rename(
+        columns={"label": " Label ", "patient": "Patient ID", "power_delta": "Power Delta"}
+    )
+    frame.loc[::2, " Label "] = frame[" Label "].str.upper() + "."
     (tmp_path / "b.csv").write_text("Ward 3\n\n" + frame.to_csv(sep=";", decimal=",") + "\n\n", "utf-8-sig")
     frame.to_excel(tmp_path / "c.xlsx")
     assert {read_segments(tmp_path / name).checksum for name in ("b.csv", "c.xlsx")} == {clean.checksum}
