@@ -31,7 +31,7 @@ def test_a_sealed_seizure_is_in_no_page_plot_score_or_export(world, client, comm
     assert pd.read_csv(tmp_path / "t.csv")["logistic: test seizures"].tolist() == [1]
     assert {run.score["test_seizures"] for run in Run.objects.all()} == {1}
     assert world.conjecture.status == "Sealed"
-    texts = [read(client.get(url)) for url, _ in urls(world, file_format="json")]
+    texts = [read(client.get(url)) for url, *_ in urls(world, file_format="json")]
     texts += [json.dumps(command(*line)) for line in (("train", "planted", "--k", 5), ("import_patient", table_folder))]
     command("explain", world.run.pk, "--out", tmp_path / "x")
     texts += [path.read_text() for path in (tmp_path / "x").glob("*.json")]
@@ -46,7 +46,7 @@ def test_a_sealed_patient_is_nowhere(world, client, command, tmp_path):
     client.get(reverse("figure", args=[world.run.pk, "shap", "json"]))
     client.post(reverse("seals", args=[world.study.pk]), {"patient": world.patient.pk})
     assert command("scores")["runs"] == []
-    for url, _ in urls(world, file_format="json", kind="shap"):
+    for url, *_ in urls(world, file_format="json", kind="shap"):
         assert not re.search(r"2020-03|2 of 2|gamma1\b.*T7|T7__", read(client.get(url))), url
     for line in (("train", "planted"), ("explain", world.run.pk, "--out", tmp_path)):
         with pytest.raises(CommandError, match="sealed"):

@@ -109,7 +109,7 @@ def test_whisper_transcribes_synthesised_speech_with_timestamps(world, client, w
 def everything_shown(world, client):
     shown = [
         read(client.get(url, headers={"Accept": kind}))
-        for url, _ in urls(world)
+        for url, *_ in urls(world)
         for kind in ("text/html", "application/json")
     ]
     for content in (export(world.study, file_format)[0] for file_format in FORMATS):
@@ -133,7 +133,8 @@ def test_erased_words_are_in_no_page_or_export(world, client, how):
 
 
 @pytest.mark.parametrize("how", ["anonymise", "withdraw"])
-def test_erased_words_are_in_no_file_while_the_database_is_still_open(tmp_path, how):
+def test_erased_words_are_in_no_file_while_the_database_is_still_open(tmp_path, how, monkeypatch):
+    monkeypatch.delenv("DATABASE_URL", raising=False)
     line = command_line(
         tmp_path / "real", "shell", "-v", 0, "-c", f"from tests.studyapp.erasure import main; main({how!r})"
     )

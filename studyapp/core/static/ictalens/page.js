@@ -62,3 +62,7 @@ document.addEventListener("submit", (event) => {
   request.responseType = "document";
   request.send(new FormData(form));
 });
+
+for (const link of document.querySelectorAll("header nav a, .heading nav a")) {
+  if (link.pathname === location.pathname) link.ariaCurrent = "page";
+}
