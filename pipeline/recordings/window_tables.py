@@ -1,7 +1,7 @@
 """Tables with one row a window: someone's own features, or their model's output."""
 
 import re
-from collections.abc import Container
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pipeline.clock import Times, seconds
 from pipeline.errors import InputError
-from pipeline.features.catalogue import OF_WINDOWS, SEPARATOR, Column
+from pipeline.features.catalogue import OF_WINDOWS, SEPARATOR, Column, Feature
 from pipeline.recordings.channels import channel_name, is_electrode
 from pipeline.recordings.history import in_time_order
 from pipeline.tables import DateOrder, Table, read_table
@@ -86,7 +86,7 @@ def read_feature_table(path: Path, date_order: DateOrder | None = None) -> Featu
     return FeatureTable(times, window, list(columns), np.stack(list(columns.values())), warnings)
 
 
-def column_name(typed: str, known: Container[str]) -> str:
+def column_name(typed: str, known: Mapping[str, Feature]) -> str:
     """`t3 Power Theta` is `T7__power_theta`. A feature that is not ours keeps its spelling."""
     for gap in re.finditer(r"^|[\s_]+", typed):
         channel, feature = typed[: gap.start()], column_key(typed[gap.end() :])

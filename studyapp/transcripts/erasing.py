@@ -110,7 +110,9 @@ def _replace_everywhere(study: Study, replacements: Mapping[str, str], in_source
 def _purge() -> None:
     """Deleted and overwritten rows would otherwise linger in free pages, the write-ahead log and statistics."""
     home.forget_backups(settings.HOME)
-    statements = ["VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"] if connection.vendor == "sqlite" else ["ANALYZE", "VACUUM FULL"]
+    statements = (
+        ["VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"] if connection.vendor == "sqlite" else ["ANALYZE", "VACUUM FULL"]
+    )
     with connection.cursor() as cursor:
         for statement in statements:
             cursor.execute(statement)
