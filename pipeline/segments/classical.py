@@ -38,7 +38,7 @@ def estimator(name: str, lesson: Lesson) -> Any:
         return catboost.CatBoostClassifier(300, random_seed=seed, verbose=False, allow_writing_files=False)
     from xgboost import XGBClassifier
 
-    return XGBClassifier(max_bin=64, random_state=seed)
+    return XGBClassifier(random_state=seed)
 
 
 class Stack:

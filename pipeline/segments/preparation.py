@@ -54,6 +54,8 @@ def prepare(values: Values, labels: Rows, settings: SegmentSettings) -> Preparat
         median = np.nan_to_num(np.nanmedian(values[:: -(-len(values) // 100_000)], axis=0))
     everything = np.arange(values.shape[1])
     filled = Preparation(median, None, everything).fill(values)
+    if (filled == filled[0]).all():
+        raise InputError("Every feature is constant or missing in the training segments. Check the columns.")
     scaler = None if settings.scaling == "none" else _SCALERS[settings.scaling]().fit(filled)
     scaled, count = scaler.transform(filled) if scaler else filled, max(round(len(everything) * settings.keep / 100), 1)
     kept, mixer = everything, None
@@ -79,7 +81,7 @@ def by_forest(values: Values, labels: Rows, seed: int) -> Rows:
     rows = np.random.default_rng(seed).permutation(len(values))[:SELECTION_ROWS]
     values, forest = (
         values[rows],
-        RandomForestClassifier(50, max_depth=10, max_samples=0.5, random_state=seed, n_jobs=-1),
+        RandomForestClassifier(50, max_depth=10, max_samples=(len(rows) + 1) // 2, random_state=seed, n_jobs=-1),
     )
     importance = forest.fit(values, labels[rows]).feature_importances_
     return np.sort(distinct(values, importance, SELECTED))

@@ -171,3 +171,10 @@ def test_conjectures_about_planted_features(table, options, split, verdict):
 def test_best_beats_the_simple_baseline_on_bonn(real_data):
     bonn = read_segments(real_data / "segments" / "bonn_eeg_dataset.zip")
     assert scored(bonn, "best", holdout=True)["accuracy"] > 0.808
+
+
+def test_a_model_behind_pca_is_explained_by_the_original_features(table):
+    run = classify(table, SegmentSettings("knn", selection="pca", keep=100, holdout=True))
+    assert KINDS["segment_shap"].explain_segments(run).columns[0] == "sample_entropy"
+    with pytest.raises(InputError, match="Every feature is constant"):
+        classify(replace(table, features=0 * table.features))

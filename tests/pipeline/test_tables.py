@@ -118,7 +118,7 @@ def test_truncated_files_are_refused(tmp_path, name):
 
 
 def test_an_archive_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("pipeline.tables.files.MAX_TEXT_BYTES", 1000)
+    monkeypatch.setattr("pipeline.tables.limits.MAX_TEXT_BYTES", 1000)
     with pytest.raises(InputError, match="holds more than"):
         read(saved(tmp_path, gzip.compress(CLEAN.encode() * 100), "t.csv.gz"))
 
