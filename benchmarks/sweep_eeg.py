@@ -38,14 +38,14 @@ from pipeline.settings import Settings
 from pipeline.training import train
 from tests.builders import at, table_patient, timeline
 from tests.reference import search as plain
-from tests.reference.stepwise import as_logistic
 
 
 def recordings(bench):
     """Usually 3 h of 19 channels."""
     mne.set_log_level("error")
     signals = simulated_hours(bench.seed, 1)
-    ours_from_disk(write_hours(bench.folder / "warm", signals, 1, one_file=True))
+    for warm_up in (ours_from_disk, theirs_from_disk):  # Both compile, and start their workers.
+        warm_up(write_hours(bench.folder / "warm", signals, 1, one_file=True))
     folder = write_hours(bench.folder / "eeg", signals, 3 * bench.scale, one_file=False)
     first = folder / "000.edf"
     bench.row(
@@ -114,9 +114,12 @@ def predictors(bench):
         bench.command(*explain, "time_plot"),
         bench.page("runs/1/", "runs/1/time-plot.json"),
     )
-    model, sample = as_logistic(run.model), run.inputs[:1000].astype(float)
-    theirs = partial(shap.Explainer(model.decision_function, run.model.seen.mean[None]), sample, silent=True)
-    theirs()  # It compiles.
+    model = run.model
+
+    def theirs():
+        line, background = (model.weights[0], model.intercepts[0]), np.zeros((1, len(model.features)))
+        shap.LinearExplainer(line, background).shap_values(model.seen.standard(run.inputs[:1000]))
+
     bench.row(
         "SHAP", partial(overall, run), bench.command(*explain, "shap"), bench.page("runs/1/shap.svg"), theirs, "shap"
     )

@@ -76,4 +76,6 @@ def _prepare_for(name: str) -> None:
     except InputError as error:
         sys.exit(str(error))
     except (OSError, DatabaseError) as error:
-        sys.exit(f"Cannot use the data folder {settings.HOME} ({error}). Check ICTALENS_HOME and DATABASE_URL.")
+        sys.exit(
+            f"Cannot use the data folder {settings.HOME} ({error}). Check the disk, ICTALENS_HOME and DATABASE_URL."
+        )

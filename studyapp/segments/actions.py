@@ -12,6 +12,7 @@ from pipeline.clock import iso
 from pipeline.features.catalogue import Column
 from pipeline.progress import Progress, silent, within
 from pipeline.segments.data import Segments
+from pipeline.segments.fitting import Problem
 from pipeline.segments.run import LIBRARIES, SegmentRun
 from pipeline.segments.settings import SegmentSettings
 from pipeline.storage import checksum, library_versions
@@ -20,8 +21,10 @@ from studyapp.runs.actions import storing
 from studyapp.runs.models import Patient, Run, SegmentSet
 
 
-def _store(name: str, segments: Segments, until: dict[str, str]) -> SegmentSet:
-    """Other data under a name that is taken gets a number."""
+def _store(name: str, segments: Segments, until: dict[str, str], wanted: Sequence[SegmentSettings]) -> SegmentSet:
+    """Other data under a name that is taken gets a number. Nothing is stored if a `wanted` run could not be made."""
+    for settings in wanted:
+        Problem(segments, settings)
     name, fingerprint = clean_name(name[: MAX_NAME_LENGTH - 6], "the segments"), checksum(segments.checksum, until)
     if known := SegmentSet.objects.filter(checksum=fingerprint).first():
         return known
@@ -36,23 +39,33 @@ def _store(name: str, segments: Segments, until: dict[str, str]) -> SegmentSet:
 
 
 def import_segments(
-    path: Path, name: str = "", label: str = "", group: str = "", seizure: Sequence[str] = ()
+    path: Path,
+    name: str = "",
+    label: str = "",
+    group: str = "",
+    seizure: Sequence[str] = (),
+    wanted: Sequence[SegmentSettings] = (),
 ) -> SegmentSet:
     from pipeline.segments.reading import read_segments
 
     return _store(
-        name or path.resolve().name.partition(".")[0] or "Segments", read_segments(path, label, group, seizure), {}
+        name or path.resolve().name.partition(".")[0] or "Segments",
+        read_segments(path, label, group, seizure),
+        {},
+        wanted,
     )
 
 
-def cut_segments(patients: Sequence[Patient], name: str = "", progress: Progress = silent) -> SegmentSet:
+def cut_segments(
+    patients: Sequence[Patient], name: str = "", progress: Progress = silent, wanted: Sequence[SegmentSettings] = ()
+) -> SegmentSet:
     """From what is not sealed."""
     from pipeline.segments.phases import cut_phases
 
     patients = sorted(set(patients), key=lambda patient: natural_order(patient.name))
     data = [patient.training_data().open() for patient in patients]
     until = {str(patient.pk): iso(own.timeline.end) for patient, own in zip(patients, data, strict=True)}
-    return _store(name or f"Phases of {', '.join(map(str, patients))}", cut_phases(data, progress), until)
+    return _store(name or f"Phases of {', '.join(map(str, patients))}", cut_phases(data, progress), until, wanted)
 
 
 def _row(segments: SegmentSet, settings: SegmentSettings, parent: Run | None = None) -> Run:
@@ -76,8 +89,6 @@ def add_run(segments: SegmentSet, result: SegmentRun, parent: Run | None = None)
 
 def classify_each(segments: SegmentSet, wanted: Sequence[SegmentSettings], progress: Progress = silent) -> list[Run]:
     """All are checked before the first starts, and each is stored as it ends, so an interrupted grid resumes."""
-    from pipeline.segments.fitting import Problem
-
     data, runs = segments.open(), [_row(segments, settings) for settings in wanted]
     pending = [number for number, run in enumerate(runs) if not run.pk]
     for number in pending:

@@ -62,3 +62,9 @@ def test_a_bad_upload_names_the_cell_and_leaves_nothing(world, client, work, hom
     work()
     assert "failed. mine.csv, row 3" in client.get("/segments/").text
     assert (SegmentSet.objects.filter(name="mine").count(), list((home / "uploads").iterdir())) == (0, [])
+
+
+def test_a_run_that_cannot_be_made_stores_nothing(command, tmp_path):
+    with pytest.raises(CommandError, match="No feature goes by “colour”"):
+        command("classify", segment_table(tmp_path / "t.csv"), "--only", "colour")
+    assert not SegmentSet.objects.exists()

@@ -1,6 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
+
 from studyapp.core import accounts, command
 
 
@@ -19,6 +21,6 @@ class Command(command.Command):
 
         def announce(address: str) -> None:
             document = {"address": address, "username": first.username, "password": password}
-            self.report(document, f"Ictalens is at {address} (Ctrl+C stops it){note}")
+            self.report(document, f"Ictalens is at {settings.PUBLIC_URL or address} (Ctrl+C stops it){note}")
 
         serve(port, announce)

@@ -66,7 +66,7 @@ class Command(command.Command):
         axes = {name: options[name] or (PAPER_GRID.get(name, ()) if options["grid"] else ()) for name in AXES}
         wanted = crossed(options | dict.fromkeys(AXES), axes)
         with self.step("Reading") as progress:
-            segments = _segments(sources, options, progress)
+            segments = _segments(sources, options, progress, wanted)
         if options["ablate"]:
             wanted = [ablation for settings in wanted for ablation in actions.ablations(segments, settings)]
         with self.step("Classifying") as progress:
@@ -82,7 +82,9 @@ class Command(command.Command):
         self.report(runs[0].as_json() | document, "\n\n".join(text))
 
 
-def _segments(sources: list[str], options: dict[str, Any], progress: Progress) -> SegmentSet:
+def _segments(
+    sources: list[str], options: dict[str, Any], progress: Progress, wanted: list[SegmentSettings]
+) -> SegmentSet:
     """A patient's folder has the patient's name, so a folder is read only if it is the Bonn one or nobody's."""
     from pipeline.segments.bonn import holds_bonn
     from studyapp.runs.actions import named_patient
@@ -90,14 +92,14 @@ def _segments(sources: list[str], options: dict[str, Any], progress: Progress) -
 
     path, name = Path(sources[0]), options["name"]
     if len(sources) > 1:
-        return actions.cut_segments(list(map(named_patient, sources)), name, progress)
+        return actions.cut_segments(list(map(named_patient, sources)), name, progress, wanted)
     if not path.is_file() and not (path.is_dir() and holds_bonn(path)):
         if patient := find_named(Patient.objects.all(), path.resolve().name if path.is_dir() else sources[0]):
-            return actions.cut_segments([patient], name, progress)
+            return actions.cut_segments([patient], name, progress, wanted)
         if known := find_named(SegmentSet.objects.all(), sources[0]):
             return known
         raise InputError(
             f"{path} is no labelled table, Bonn folder or zip, nor the name of a patient or of stored segments. "
             "Check the path, or import the patient first."
         )
-    return actions.import_segments(path, name, options["label"], options["group"], options["seizure"])
+    return actions.import_segments(path, name, options["label"], options["group"], options["seizure"], wanted)
