@@ -7,7 +7,7 @@ from scipy.stats import rankdata
 
 from pipeline.progress import Progress, silent
 from pipeline.segments.data import Rows, Segments, Values
-from pipeline.segments.run import SegmentRun, cross_validate
+from pipeline.segments.run import SegmentRun, confusion_counts, cross_validate
 from pipeline.segments.settings import SegmentSettings
 
 
@@ -37,7 +37,7 @@ def _auc(positive: np.ndarray, scores: Values) -> float | None:
 
 def _of_calls(labels: Rows, calls: Rows, classes: int) -> dict[str, Any]:
     """A ratio with nothing under it is None, and is left out of the means."""
-    counts = np.bincount(labels * classes + calls, minlength=classes**2).reshape(classes, classes)
+    counts = confusion_counts(labels, calls, classes)
     each = [
         {
             "precision": _ratio(hits, called),

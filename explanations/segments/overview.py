@@ -17,7 +17,7 @@ from pipeline.errors import InputError
 from pipeline.predictors.protocol import Floats
 from pipeline.segments.data import Rows
 from pipeline.segments.preparation import distinct
-from pipeline.segments.run import SegmentRun
+from pipeline.segments.run import SegmentRun, confusion_counts
 
 DOTS = 1500
 FEATURES_DRAWN = 14
@@ -72,8 +72,7 @@ class Confusion:
 
 
 def confusion(run: SegmentRun) -> Confusion:
-    counts = np.zeros((len(run.classes),) * 2, dtype=np.intp)
-    np.add.at(counts, (run.labels, run.probabilities.argmax(axis=1)), 1)
+    counts = confusion_counts(run.labels, run.probabilities.argmax(axis=1), len(run.classes))
     return Confusion(run.classes, counts, run.split_note)
 
 

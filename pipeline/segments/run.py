@@ -69,6 +69,11 @@ class SegmentRun:
             return cls(segments, **record, **arrays)
 
 
+def confusion_counts(labels: Rows, calls: Rows, classes: int) -> Rows:
+    """One row a true class, and one column a called one."""
+    return np.bincount(labels * classes + calls, minlength=classes**2).reshape(classes, classes)
+
+
 def cross_validate(
     segments: Segments, settings: SegmentSettings, progress: Progress = silent, explainer: Explainer | None = None
 ) -> SegmentRun:

@@ -14,13 +14,14 @@ from django.utils.safestring import mark_safe
 from analysis.qualitative import agreement
 from studyapp.coding import actions, tables
 from studyapp.coding.codebook import Tree
-from studyapp.coding.forms import GuestForm, numbers
+from studyapp.coding.forms import GuestForm
 from studyapp.coding.index import SOURCE_STRIDE, codings_of, is_blind, visible
 from studyapp.coding.models import Code, Coding
 from studyapp.coding.passages import Passages, passages_of
 from studyapp.coding.views import back
 from studyapp.core.access import Request, in_study
 from studyapp.core.actions import set_blind, undoable
+from studyapp.core.forms import numbers
 from studyapp.core.models import Change, Study
 from studyapp.interviews.models import Interview
 

@@ -17,6 +17,7 @@ from studyapp.coding.search_views import by_group
 from studyapp.coding.views import back
 from studyapp.core.access import Request, in_study
 from studyapp.core.actions import undoable
+from studyapp.core.forms import numbers
 from studyapp.core.models import Study, StudyData
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 def book(request: Request, study: Study) -> HttpResponse:
     if request.method == "POST" and "move" in request.POST:
         values = forms.MoveForm(request, study).require()
-        for code in Code.objects.of(study).filter(pk__in=forms.numbers(request.POST.getlist("code"))):
+        for code in Code.objects.of(study).filter(pk__in=numbers(request.POST.getlist("code"))):
             codebook.move(request.user, code, **values)
     elif request.method == "POST":
         codebook.create(request.user, study, **forms.NewCodeForm(request, study).require())
@@ -56,7 +57,7 @@ def code(request: Request, study: Study, code_id: int) -> HttpResponse:
         case "merge":
             return redirect(codebook.merge(user, code, **forms.MergeForm(request, study).require()))
         case "split":
-            ticked = forms.numbers(request.POST.getlist("quotation"))
+            ticked = numbers(request.POST.getlist("quotation"))
             return redirect(codebook.split(user, code, quotations=ticked, **forms.SplitForm(request).require()))
         case "delete":
             codebook.delete(user, code, request.POST.get("reason", "")[:1000])
@@ -100,7 +101,7 @@ def theory_map(study: Study, name_of: Any = str) -> "TheoryMap | None":
 def theory(request: Request, study: Study) -> HttpResponse:
     if "remove" in request.POST:
         codebook.unlink(
-            request.user, get_object_or_404(Link.objects.of(study), pk__in=forms.numbers([request.POST["remove"]]))
+            request.user, get_object_or_404(Link.objects.of(study), pk__in=numbers([request.POST["remove"]]))
         )
     elif request.method == "POST":
         codebook.link(request.user, **forms.LinkForm(request, study).require())
@@ -164,7 +165,7 @@ def memos(request: Request, study: Study) -> HttpResponse:
 @require_POST
 @in_study
 def add_memo(request: Request, study: Study) -> HttpResponse:
-    text, ids = forms.MemoForm(request).require()["text"], forms.numbers([request.POST.get("subject_id", "")])
+    text, ids = forms.MemoForm(request).require()["text"], numbers([request.POST.get("subject_id", "")])
     subject = _subjects(study, request.POST.get("subject", ""), ids).get(ids[0] if ids else 0)
     if text:
         actions.add_memo(request.user, study, subject or study, text)

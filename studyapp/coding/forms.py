@@ -98,11 +98,6 @@ class GuestForm(forms.Form):
     threshold = forms.FloatField(label="Threshold, in %", min_value=0, max_value=100, initial=5)
 
 
-def numbers(texts: list[str]) -> list[int]:
-    """The IDs among a request's values."""
-    return [int(text) for text in texts if text.isascii() and text.isdigit() and len(text) < 15]
-
-
 def options(tree: Tree, chosen: Any = ()) -> str:
     rows = (
         f'<option value="{c.pk}"{" selected" * (c.pk in chosen)}>{"&emsp;" * depth}{escape(c.name[:80])}</option>'

@@ -13,14 +13,14 @@ from analysis.qualitative.retrieval import folded
 from studyapp.coding.index import SOURCE_STRIDE, Ints, as_array
 from studyapp.core.models import Study
 from studyapp.interviews.models import Source
-from studyapp.transcripts.models import SEPARATOR, Turn
+from studyapp.transcripts.models import Turn, turn_ends
 
 
 def passage_edges(text: str, turn_starts: list[int]) -> list[tuple[int, int]]:
     """The turns of a transcript, or else the lines that have words."""
     if not turn_starts:
         return [line.span() for line in re.finditer(r"[^\S\n]*\S[^\n]*", text)]
-    return list(zip(turn_starts, [*(start - len(SEPARATOR) for start in turn_starts[1:]), len(text)], strict=True))
+    return list(zip(turn_starts, turn_ends(text, turn_starts), strict=True))
 
 
 @dataclass(frozen=True, eq=False)

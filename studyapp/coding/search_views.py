@@ -11,11 +11,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from analysis.qualitative import retrieval
 from studyapp.coding import actions, tables
 from studyapp.coding.codebook import Tree
-from studyapp.coding.forms import numbers, options
+from studyapp.coding.forms import options
 from studyapp.coding.index import SOURCE_STRIDE, Codings, Ints, codings_of, overlapping, visible
 from studyapp.coding.models import Code, Quotation
 from studyapp.coding.passages import passages_of
 from studyapp.core.access import Request, in_study
+from studyapp.core.forms import numbers
 from studyapp.core.models import Study
 from studyapp.interviews.models import Interview
 

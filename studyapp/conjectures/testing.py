@@ -5,7 +5,7 @@ from typing import Any
 
 from analysis.conjectures import Plan
 from pipeline.errors import InputError
-from pipeline.progress import Progress, between
+from pipeline.progress import Progress, within
 from pipeline.storage import checksum
 from studyapp.conjectures.models import Conjecture
 from studyapp.runs import cohorts
@@ -30,13 +30,12 @@ def _runs(conjecture: Conjecture) -> list[Run]:
     from studyapp.runs.training import train
 
     run = conjecture.run
-    alike = cohorts.latest_runs().filter(model=run.model, patient__simulated=run.whose.simulated)
     if conjecture.cohort:
-        return cohorts.in_order(alike)
+        return cohorts.in_order(cohorts.latest_runs().filter(model=run.model, patient__simulated=run.whose.simulated))
     if conjecture.registered and not run.parent_id and run.dataset != run.whose.dataset and run.has_model:
         return [train(run.whose, run.model, run.open(sealed_too=True).settings)]
     if conjecture.registered and not run.has_model:
-        return [alike.filter(patient=run.whose).first() or run]
+        return [cohorts.latest_runs().filter(model=run.model, patient=run.whose).first() or run]
     return [run]
 
 
@@ -53,13 +52,7 @@ def evaluate(conjecture: Conjecture, plan: Plan, progress: Progress) -> dict[str
     new = [run for run in runs if conjecture.registered and iso(run.open().timeline.end) > seen[run]]
     runs = new or runs
     rows = [
-        _row(
-            run,
-            plan,
-            seen[run] if new else None,
-            conjecture.cohort,
-            between(progress, n / len(runs), (n + 1) / len(runs)),
-        )
+        _row(run, plan, seen[run] if new else None, conjecture.cohort, within(progress, n, len(runs)))
         for n, run in enumerate(runs)
     ]
     scope = "cohort" if conjecture.cohort else conjecture.run.patient_id

@@ -11,13 +11,13 @@ from django.views.decorators.http import require_POST
 from analysis.conjectures import TESTS, Plan, rule_of
 from pipeline.errors import InputError
 from studyapp.coding.actions import quotation_at
-from studyapp.coding.forms import numbers
 from studyapp.coding.models import Memo, Quotation
 from studyapp.coding.views import chosen_words
 from studyapp.conjectures import actions
 from studyapp.conjectures.forms import ConjectureForm, PlanForm
 from studyapp.conjectures.models import Attempt, Conjecture
 from studyapp.core.access import Request, Right, change, in_study, requires
+from studyapp.core.forms import numbers
 from studyapp.core.models import Study
 from studyapp.interviews import conducting
 from studyapp.interviews.models import Guide, Interview

@@ -42,6 +42,11 @@ def paragraph(rows: int = 3, **options: Any) -> forms.CharField:
     return forms.CharField(max_length=5000, widget=forms.Textarea({"rows": rows}), **options)
 
 
+def numbers(texts: list[str]) -> list[int]:
+    """The IDs among a request's values."""
+    return [int(text) for text in texts if text.isascii() and text.isdigit() and len(text) < 15]
+
+
 class LinesField(forms.CharField):
     """A list, typed one item a line."""
 

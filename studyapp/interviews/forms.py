@@ -4,7 +4,7 @@ from django import forms
 
 from explanations.kinds import KINDS
 from studyapp.core.access import Request, Right, studies_of
-from studyapp.core.forms import Form, LinesField, paragraph
+from studyapp.core.forms import Form, LinesField, numbers, paragraph
 from studyapp.core.models import Study
 from studyapp.core.names import MAX_NAME_LENGTH
 from studyapp.interviews.guides import Item, StepContent
@@ -91,11 +91,7 @@ class StepForm(Form):
 
     def _moments(self, run_id: str, chosen: str) -> list[tuple[str, str]]:
         choices = {"": "None, or the first that is proposed"}
-        run = (
-            Run.objects.filter(pk=run_id).first()
-            if run_id.isascii() and run_id.isdigit() and len(run_id) < 15
-            else None
-        )
+        run = Run.objects.filter(pk__in=numbers([run_id])).first()
         if run and run.score:
             choices |= places.offered(run)
         return list((({chosen: chosen} if chosen else {}) | choices).items())

@@ -66,8 +66,8 @@ def create_guide(user: User, study: Study, title: str, steps: Sequence[StepConte
         return entry.about(guide)
 
 
-def next_version(user: User, guide: Guide, more: Sequence[StepContent] = ()) -> Guide:
-    return create_guide(user, guide.study, guide.title, [*map(StepContent.of, guide.steps.all()), *more])
+def next_version(user: User, guide: Guide) -> Guide:
+    return create_guide(user, guide.study, guide.title, list(map(StepContent.of, guide.steps.all())))
 
 
 def add_step(user: User, guide: Guide, content: StepContent) -> Step:

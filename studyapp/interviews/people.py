@@ -10,8 +10,6 @@ from studyapp.core.models import Study
 from studyapp.core.names import clean_name, find_named
 from studyapp.interviews.models import GROUPS, Identity, Participant
 
-CONSENTS = ("may_record", "may_quote", "may_share")
-
 
 def groups_of(study: Study) -> list[str]:
     own = Participant.objects.of(study).exclude(group="").order_by("pk").values_list("group", flat=True)

@@ -56,8 +56,11 @@ class Recording(StudyData):
         return Path(settings.HOME, "audio", self.key.hex)
 
 
+def turn_ends(text: str, starts: list[int]) -> list[int]:
+    return [start - len(SEPARATOR) for start in starts[1:]] + [len(text)]
+
+
 def spans(source: Source) -> list[tuple[Turn, int]]:
     """Each turn with where its words end."""
     turns = list(source.turns.all())
-    ends = [turn.start - len(SEPARATOR) for turn in turns[1:]] + [len(source.text)]
-    return list(zip(turns, ends, strict=False))
+    return list(zip(turns, turn_ends(source.text, [turn.start for turn in turns]), strict=False))

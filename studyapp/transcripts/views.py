@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 from analysis.qualitative.transcripts import MAX_BYTES, read_transcript
 from pipeline.errors import InputError
 from studyapp.core.access import Request, Right, in_study, requires
-from studyapp.core.forms import ClockField, Form
+from studyapp.core.forms import ClockField, Form, numbers
 from studyapp.core.models import Study
 from studyapp.core.names import MAX_NAME_LENGTH
 from studyapp.interviews.models import Interview, Participant, Question, Source
@@ -98,12 +98,7 @@ def assign(request: Request, study: Study, source_id: int) -> HttpResponse:
     chosen = {str(question.pk): question for question in _questions(source.interview)}.get(
         request.POST.get("question", "")
     )
-    number = request.POST.get("turn", "")
-    turn = (
-        Turn.objects.of(study).filter(source=source, pk=number).first()
-        if number.isdecimal() and len(number) < 15
-        else None
-    )
+    turn = Turn.objects.of(study).filter(source=source, pk__in=numbers([request.POST.get("turn", "")])).first()
     if turn is None:
         raise InputError("Choose a turn first.")
     actions.assign(request.user, turn, chosen)
