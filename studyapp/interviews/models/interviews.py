@@ -1,3 +1,5 @@
+"""An interview, what happened in it, and what was answered."""
+
 import uuid
 
 from django.conf import settings
@@ -6,147 +8,9 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from explanations.kinds import KINDS
 from studyapp.core.models import StudyData
-from studyapp.runs.models import Run
-
-GROUPS = ("Data scientist", "Neurologist", "EEG technician")
-RATING_POINTS = 5
-
-
-class Guide(StudyData):
-    """One version. Once an interview has used it, it no longer changes, so answers keep their questions."""
-
-    title = models.CharField(max_length=120)
-    version = models.PositiveIntegerField(default=1)
-    lent = models.BooleanField(default=False)
-    """One of its steps was added to an interview that began with an earlier version."""
-
-    class Meta:
-        ordering = ["pk"]
-
-    def __str__(self) -> str:
-        return f"{self.title}, version {self.version}"
-
-    def get_absolute_url(self) -> str:
-        return reverse("guide", args=[self.study_id, self.pk])
-
-    @property
-    def in_use(self) -> bool:
-        return self.lent or self.interviews.exists()
-
-
-class Picture(StudyData):
-    """An uploaded image, as PNG without its metadata."""
-
-    content = models.BinaryField()
-
-    def __str__(self) -> str:
-        return f"Picture {self.pk}"
-
-
-class Step(StudyData):
-    """One screen of an interview: some text, perhaps an explanation of a run or a picture, and questions."""
-
-    guide = models.ForeignKey(Guide, models.CASCADE, related_name="steps")
-    position = models.PositiveIntegerField()
-    title = models.CharField(max_length=200)
-    text = models.TextField(blank=True)
-    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+")
-    kind = models.CharField(max_length=30, blank=True)
-    moment = models.CharField(max_length=60, blank=True)
-    """Its start and end in ISO 8601, with a slash between them."""
-    picture = models.ForeignKey(Picture, models.PROTECT, null=True, related_name="+")
-    groups = models.JSONField(default=list)
-    """Only these see it; everyone if it is empty."""
-    block = models.CharField(max_length=120, blank=True)
-    others = models.JSONField(default=list)
-    """The IDs of runs to draw behind a time plot."""
-
-    class Meta:
-        ordering = ["position", "pk"]
-
-    def __str__(self) -> str:
-        return self.title
-
-    @property
-    def explanation(self) -> str:
-        return KINDS[self.kind].title if self.run_id else "Picture" if self.picture_id else "No explanation"
-
-    @property
-    def shown(self) -> str:
-        return f"{self.explanation} of {self.run}" if self.run_id else ""
-
-    def is_for(self, group: str) -> bool:
-        return not self.groups or group.casefold() in map(str.casefold, self.groups)
-
-
-class Question(StudyData):
-    class Kind(models.TextChoices):
-        OPEN = "open", "Open question"
-        RATING = "rating", "Rating from 1 to 5"
-        CHOICE = "choice", "Choice"
-        RANKING = "ranking", "Ranking"
-
-    step = models.ForeignKey(Step, models.CASCADE, related_name="questions")
-    text = models.TextField()
-    kind = models.CharField(max_length=10, choices=Kind, default=Kind.OPEN)
-    options = models.JSONField(default=list)
-    """For a rating, the words for its two ends."""
-    probes = models.JSONField(default=list)
-
-    class Meta:
-        ordering = ["pk"]
-
-    def __str__(self) -> str:
-        return self.text
-
-    @property
-    def labels(self) -> list[str]:
-        if self.kind != self.Kind.RATING:
-            return list(self.options)
-        ends = dict(zip((1, RATING_POINTS), self.options, strict=False))
-        return [f"{point} {ends.get(point, '')}".strip() for point in range(1, RATING_POINTS + 1)]
-
-
-class Participant(StudyData):
-    WORDS = ("attributes",)
-
-    pseudonym = models.CharField(max_length=120)
-    group = models.CharField(max_length=120, blank=True)
-    attributes = models.JSONField(default=dict)
-    may_record = models.BooleanField(default=False)
-    may_quote = models.BooleanField(default=False)
-    may_share = models.BooleanField(default=False)
-    withdrawn = models.DateTimeField(null=True)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["study", "pseudonym"], name="one_pseudonym_a_study")]
-
-    def __str__(self) -> str:
-        return self.pseudonym
-
-    def get_absolute_url(self) -> str:
-        return reverse("participant", args=[self.study_id, self.pk])
-
-    @property
-    def attribute_pairs(self) -> list[tuple[str, str]]:
-        return list(self.attributes.items())
-
-    @property
-    def consents(self) -> list[str]:
-        return [use for use in ("record", "quote", "share") if getattr(self, f"may_{use}")]
-
-
-class Identity(StudyData):
-    """Kept apart from the participant, so that no page or export reaches it by accident."""
-
-    participant = models.OneToOneField(Participant, models.CASCADE, related_name="+")
-    name = models.CharField(max_length=200, blank=True)
-    contact = models.TextField(blank=True)
-
-    def __str__(self) -> str:
-        return f"Identity {self.pk}"
+from studyapp.interviews.models.guides import Guide, Question, Step
+from studyapp.interviews.models.people import Participant
 
 
 class Interview(StudyData):

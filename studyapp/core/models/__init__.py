@@ -1,0 +1,19 @@
+"""The models that every app builds on."""
+
+from studyapp.core.models.accounts import Invitation, LoginAttempt
+from studyapp.core.models.changes import Change, Snapshot, image_of
+from studyapp.core.models.jobs import Job
+from studyapp.core.models.studies import Membership, ScopedManager, Study, StudyData
+
+__all__ = [
+    "Change",
+    "Invitation",
+    "Job",
+    "LoginAttempt",
+    "Membership",
+    "ScopedManager",
+    "Snapshot",
+    "Study",
+    "StudyData",
+    "image_of",
+]

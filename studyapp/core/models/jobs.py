@@ -1,0 +1,36 @@
+"""Background work, as its users see it."""
+
+from django.db import models
+
+from studyapp.core.models.studies import Study
+
+
+class Job(models.Model):
+    """What the user sees of a background task."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        CANCELLING = "cancelling"
+        CANCELLED = "cancelled"
+        FAILED = "failed"
+        DONE = "done"
+
+    ACTIVE = (State.WAITING, State.RUNNING, State.CANCELLING)
+
+    title = models.CharField(max_length=200)
+    study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="+")
+    queue = models.CharField(max_length=20)
+    state = models.CharField(max_length=12, choices=State, default=State.WAITING)
+    progress = models.FloatField(default=0)
+    error = models.TextField(blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+    started = models.DateTimeField(null=True)
+    ended = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def active(self) -> bool:
+        return self.state in self.ACTIVE
