@@ -16,7 +16,7 @@ from pipeline import storage
 from pipeline.errors import InputError
 from pipeline.progress import Progress, silent
 from studyapp import home
-from studyapp.core.backups import rows
+from studyapp.core.backups import drafts, rows
 
 MANIFEST = "ictalens-backup.json"
 
@@ -51,8 +51,7 @@ def back_up(target: Path, progress: Progress = silent, *, files: bool = True) ->
     if any(target.resolve().is_relative_to(settings.HOME / name) for name in home.STORED):
         raise InputError(f"{target} is among the files to back up. Choose a place outside the data folder.")
     home.secret_key(settings.HOME)
-    with storage.atomic(target, durable=True) as draft:
-        draft.touch(mode=0o600)
+    with drafts.draft_of(target) as draft:
         while not (manifest := _write(draft, progress, files)):
             progress(0)
     return manifest
