@@ -16,7 +16,7 @@ def classify(segments: Segments, settings: SegmentSettings | None = None, progre
     settings = settings or SegmentSettings()
     if not settings.explain:
         return cross_validate(segments, settings, progress)
-    from explanations.segments.evidence import explain_fold
+    from explanations.methods.segment_evidence import explain_fold
 
     return cross_validate(segments, settings, progress, explain_fold)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from analysis.score import Score
-from explanations import palette
+from explanations.drawing import palette
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,7 +23,7 @@ class Corners:
     """The most extreme patient of each corner that has any."""
 
     def draw(self) -> "Figure":
-        from explanations.figures import new_figure, wrapped
+        from explanations.drawing.figures import new_figure, wrapped
 
         figure = new_figure(6.4, 4.4)
         axes = figure.subplots()

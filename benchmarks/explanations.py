@@ -8,8 +8,10 @@ import numpy as np
 from sklearn.inspection import partial_dependence
 
 from benchmarks.tools import browser_page, fresh_seed, measured, report, timed, typical_patient
-from explanations import ice, moments, what_if
-from explanations.inputs import judged_rows, sample
+from explanations.features import ice
+from explanations.methods import moments
+from explanations.methods.inputs import judged_rows, sample
+from explanations.moments import what_if
 from pipeline.clock import minutes
 from pipeline.run import Run
 from tests.reference.stepwise import as_logistic, stepwise

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from analysis.score import score_run
 from benchmarks.tools import fresh_seed, timed
-from explanations import moments, patches, shap_totals
+from explanations.features import shap_totals
+from explanations.methods import moments
+from explanations.moments import patches
 from pipeline.predictors import MODELS
 from pipeline.recordings.simulator.recipe import Recipe
 from pipeline.recordings.simulator.simulation import Simulation

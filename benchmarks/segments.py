@@ -10,7 +10,7 @@ import shap
 
 from analysis.classification import classify, score_segments
 from benchmarks.tools import measured, report, timed
-from explanations.segments.evidence import Witness
+from explanations.methods.segment_evidence import Witness
 from pipeline.features.catalogue import PUBLISHED
 from pipeline.segments.fitting import Problem
 from pipeline.segments.reading import read_segments

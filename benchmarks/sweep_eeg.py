@@ -23,9 +23,9 @@ from analysis.score import score_run
 from benchmarks.features import ours_from_disk, theirs_from_disk
 from benchmarks.segments import feature_table
 from benchmarks.tools import simulated_hours, write_hours
-from explanations import time_plot
-from explanations.attribution import overall
 from explanations.data import to_json
+from explanations.methods.attribution import overall
+from explanations.overview import time_plot
 from pipeline.clock import minutes
 from pipeline.features.catalogue import catalogue
 from pipeline.periods import split

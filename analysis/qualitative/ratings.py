@@ -9,7 +9,7 @@ import numpy as np
 from scipy import stats
 
 from analysis.score import exact_interval
-from explanations import palette
+from explanations.drawing import palette
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -44,7 +44,7 @@ class Ratings:
     def draw(self) -> "Figure":
         from matplotlib.ticker import FuncFormatter
 
-        from explanations.figures import new_figure, wrapped
+        from explanations.drawing.figures import new_figure, wrapped
 
         figure = new_figure(10, 1.3 + 0.3 * len(self.rows))
         axes = figure.subplots()

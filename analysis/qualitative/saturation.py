@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from explanations import palette
+from explanations.drawing import palette
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,7 +38,7 @@ class Saturation:
     def draw(self) -> "Figure":
         from matplotlib.ticker import MaxNLocator
 
-        from explanations.figures import new_figure
+        from explanations.drawing.figures import new_figure
 
         figure = new_figure(10, 3.4)
         axes, x = figure.subplots(), np.arange(1, len(self.new) + 1)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.figure import Figure
 
-from explanations import palette
-from explanations.figures import new_figure, wrapped
+from explanations.drawing import palette
+from explanations.drawing.figures import new_figure, wrapped
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""Explanations of a classifier of segments."""
+"""Explanations of a classifier of segments. One module a kind."""

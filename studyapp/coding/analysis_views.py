@@ -69,7 +69,7 @@ def saturation(request: Request, study: Study, figure: bool = False) -> HttpResp
     if not figure:
         context = {"study": study, "tab": "analysis", "form": form, "groups": list(found.items()), "group": group}
         return render(request, "coding/saturation.html", context)
-    from explanations.figures import render as draw
+    from explanations.drawing.figures import render as draw
 
     if group not in found:
         raise Http404

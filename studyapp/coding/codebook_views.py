@@ -117,7 +117,7 @@ def theory(request: Request, study: Study) -> HttpResponse:
 
 @in_study
 def theory_figure(request: Request, study: Study) -> HttpResponse:
-    from explanations.figures import render as draw
+    from explanations.drawing.figures import render as draw
 
     if found := theory_map(study):
         return HttpResponse(draw(found, "svg"), "image/svg+xml")

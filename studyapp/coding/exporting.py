@@ -4,8 +4,7 @@ import uuid
 from collections import defaultdict
 from typing import Any
 
-from analysis import spreadsheets
-from analysis.documents import Block, Heading, Quote, as_docx
+from analysis.documents import Block, Heading, Quote, as_docx, spreadsheets
 from analysis.qualitative.anchoring import applied, moved
 from analysis.qualitative.refi import project as refi
 from analysis.qualitative.refi.writing import write_codebook, write_project

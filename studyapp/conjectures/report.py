@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 
 from analysis.documents import Block, Heading, Image, Quote, Table, as_docx, as_html
 from analysis.qualitative import agreement, coreq
-from explanations.figures import render
+from explanations.drawing.figures import render
 from explanations.kinds import KINDS
 from pipeline.errors import InputError
 from pipeline.predictors import MODELS

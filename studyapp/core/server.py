@@ -22,7 +22,12 @@ HOST, THREADS = "127.0.0.1", 8
 
 def _warm_up() -> None:
     """Import what pages need while the first user is still logging in."""
-    for module in ("analysis.chance.cohort", "explanations.time_plot", "explanations.shap", "pipeline.raw"):
+    for module in (
+        "analysis.chance.cohort",
+        "explanations.overview.time_plot",
+        "explanations.features.shap",
+        "pipeline.raw",
+    ):
         import_module(module)
     threadpool_limits(1)  # Requests have threads of their own, and idle BLAS threads spin.
     gc.freeze()  # What is loaded by now stays, so the collector need not go through it.

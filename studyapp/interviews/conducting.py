@@ -76,7 +76,7 @@ def _checked(step: Step, kind: str, value: Any) -> Any:
     if kind == "question" and type(value) is int and value in step.questions.values_list("pk", flat=True):
         return value
     if kind == "moment" and step.run and step.kind == "time_plot" and isinstance(value, str):
-        from explanations import moments
+        from explanations.methods import moments
 
         return moments.parse(step.run.open(), value).key
     raise InputError("That cannot be shown on this step.")

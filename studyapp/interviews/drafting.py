@@ -74,7 +74,7 @@ def draft_steps(runs: Sequence[Run]) -> list[StepContent]:
 
 
 def _steps_of(run: Run) -> Iterator[StepContent]:
-    from explanations import moments
+    from explanations.methods import moments
 
     def step(key: str, title: str = "", moment: str = "") -> Iterator[StepContent]:
         if not KINDS[key].why_not(run.traits):

@@ -9,7 +9,7 @@ from typing import IO
 from django.contrib.auth.models import User
 from django.db.models import Max
 
-from explanations.kinds import KINDS
+from explanations.kinds import KINDS, Place
 from pipeline.errors import InputError
 from studyapp.core.access import Right, change
 from studyapp.core.models import Change, Study
@@ -159,7 +159,7 @@ def checked(step: Step, content: StepContent) -> Step:
         kind = KINDS[content.kind]
         if problem := kind.why_not(content.run.traits):
             raise InputError(problem)
-        if kind.at_moment or (content.moment and "moment" in kind.takes):
+        if kind.place is Place.EXPLAINED or (content.moment and kind.takes_place):
             step.moment = places.checked(content.run, content.moment)
     elif content.run:
         step.moment = content.moment

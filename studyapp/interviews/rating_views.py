@@ -60,7 +60,7 @@ def ratings(request: Request, study: Study) -> HttpResponse:
 
 @in_study
 def chart(request: Request, study: Study, number: int) -> HttpResponse:
-    from explanations.figures import render as draw
+    from explanations.drawing.figures import render as draw
 
     for text, found in list(ratings_of(study).items())[number : number + 1]:
         return HttpResponse(draw(found, "svg", text), "image/svg+xml")

@@ -106,7 +106,7 @@ def _pdf(slides: Sequence[Slide], file: io.BytesIO) -> None:
     from matplotlib.figure import Figure
     from matplotlib.image import imread
 
-    from explanations.figures import styled
+    from explanations.drawing.figures import styled
 
     with styled(), PdfPages(file) as document:
         for slide in slides:

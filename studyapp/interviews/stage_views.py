@@ -27,7 +27,7 @@ from studyapp.interviews.forms import TextForm
 from studyapp.interviews.models import Interview, Question, Step
 from studyapp.runs import stored
 from studyapp.runs.models import SEALED
-from studyapp.runs.views import image_of, time_plot_data
+from studyapp.runs.views.runs import image_of, time_plot_data
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ def state(request: Request, seat: Seat) -> HttpResponse:
 
 
 def _figure(seat: Seat, step: Step) -> dict[str, Any]:
-    from explanations import moments
+    from explanations.methods import moments
 
     run, opened = step.run, seat.interview.view.get("moment")
     if run is None or not run.score:

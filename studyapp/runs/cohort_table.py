@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from analysis import spreadsheets
+from analysis.documents import spreadsheets
 from pipeline.errors import InputError
 from studyapp.core.names import natural_order
 from studyapp.runs import formatting

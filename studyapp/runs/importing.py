@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from explanations.patient_timeline import overview
+from explanations.overview.patient_timeline import overview
 from pipeline.clock import iso
 from pipeline.errors import InputError
 from pipeline.patient import Source

@@ -11,7 +11,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from explanations.kinds import traits_of, traits_of_segments
+from explanations.kinds import Trait, traits_of, traits_of_segments
 from pipeline.errors import InputError
 from pipeline.predictors import MODELS
 from pipeline.segments.settings import CLASSIFIERS
@@ -268,7 +268,7 @@ class Run(Stored):
         return {} if self.segments_id else _score_of_part(self.folder, sealed_after)
 
     @cached_property
-    def traits(self) -> set[str]:
+    def traits(self) -> set[Trait]:
         if self.segments_id:
             return traits_of_segments(self.classified())
         return traits_of(self.open(), self.dataset.open() if self.dataset else None)

@@ -14,7 +14,7 @@ from pipeline.storage import atomic, checksum
 from studyapp.runs.models import Run
 
 if TYPE_CHECKING:
-    from explanations.time_plot import Overlay
+    from explanations.overview.time_plot import Overlay
 
 TYPES = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf", "json": "application/json"}
 SECTIONS = "sections"
@@ -23,7 +23,7 @@ SECTIONS = "sections"
 
 def key_of(run: Run, kind: Kind, at: str) -> str:
     return checksum(
-        run.key.hex, run.subject.sealed_after, kind.key, at * ("moment" in kind.takes), metadata.version("ictalens")
+        run.key.hex, run.subject.sealed_after, kind.key, at if kind.takes_place else "", metadata.version("ictalens")
     )
 
 
@@ -32,13 +32,13 @@ def path_of(run: Run, kind: Kind, at: str, file_format: str) -> Path:
 
 
 def explain(run: Run, kind: Kind, at: str) -> Explanation:
-    from explanations import moments
+    from explanations.methods import moments
 
     if run.segments_id:
         return kind.explain_segments(run.classified(), at)
     result = run.open()
-    patient = run.dataset.open() if run.dataset and "patient" in kind.takes else None
-    return kind.explain(result, moments.parse(result, at) if at and "moment" in kind.takes else None, patient)
+    patient = run.dataset.open() if run.dataset and kind.reads_patient else None
+    return kind.explain(result, moments.parse(result, at) if at and kind.takes_place else None, patient)
 
 
 def as_bytes(run: Run, explanation: Explanation, file_format: str) -> bytes:
@@ -48,7 +48,7 @@ def as_bytes(run: Run, explanation: Explanation, file_format: str) -> bytes:
         from explanations.data import to_json
 
         return to_json(explanation).encode()
-    from explanations.figures import render
+    from explanations.drawing.figures import render
 
     return render(explanation, file_format, str(run))
 
@@ -71,8 +71,8 @@ def read(run: Run, kind: Kind, at: str, file_format: str) -> bytes | None:
 
 def overlays(run: Run, others: Iterable[int | str]) -> list["Overlay"]:
     """Those of the patient's runs that have these IDs."""
-    from explanations.palette import OTHER_RUNS
-    from explanations.time_plot import Overlay
+    from explanations.drawing.palette import OTHER_RUNS
+    from explanations.overview.time_plot import Overlay
 
     wanted = set(map(str, others))
     chosen = [other for other in run.whose.runs.order_by("pk") if str(other.pk) in wanted]
@@ -84,7 +84,7 @@ def overlays(run: Run, others: Iterable[int | str]) -> list["Overlay"]:
 
 def overlaid(run: Run, others: Iterable[int]) -> bytes:
     """The time plot with other runs behind it, as PNG."""
-    from explanations import time_plot
+    from explanations.overview import time_plot
 
     return as_bytes(run, time_plot.explain(run.open(), overlays(run, others)), "png")
 

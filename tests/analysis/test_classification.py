@@ -137,7 +137,7 @@ def test_a_model_of_signals_is_explained_by_band_or_channel(channels, planted):
 def test_kernel_shap_is_exact_for_few_parts_and_close_for_many():
     import shap
 
-    from explanations.kernel_shap import coalitions, shapley_values
+    from explanations.methods.kernel_shap import coalitions, shapley_values
 
     rng = np.random.default_rng(0)
     for parts, tolerance in ((6, 1e-9), (12, 0.05)):

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from analysis.qualitative.anchoring import applied
 from analysis.qualitative.anonymity import finder, suggest
 from analysis.qualitative.transcripts import read_transcript
-from explanations.figures import styled
+from explanations.drawing.figures import styled
 from pipeline.errors import InputError
 
 

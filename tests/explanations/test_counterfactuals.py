@@ -4,7 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from explanations import counterfactual, dice, flips, moments, what_if
+from explanations.methods import flips, moments
+from explanations.moments import counterfactual, dice, what_if
 from pipeline.alarms import firing_power
 from pipeline.errors import InputError
 from pipeline.periods import Phase

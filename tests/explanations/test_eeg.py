@@ -2,7 +2,7 @@ import edfio
 import numpy as np
 import pytest
 
-from explanations import eeg
+from explanations.moments import eeg
 from pipeline.clock import seconds
 from pipeline.recordings.export import excerpt_as_edf
 from pipeline.recordings.folders import read_patient

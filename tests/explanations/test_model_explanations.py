@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 from sklearn.inspection import partial_dependence
 
-from explanations import coefficients, drivers, head_map, ice, lime, moments, patches, shap, shap_totals, waterfall
 from explanations.data import to_json
-from explanations.figures import render
-from explanations.kinds import FEATURES, KINDS
+from explanations.drawing.figures import render
+from explanations.features import coefficients, head_map, ice, shap, shap_totals
+from explanations.kinds import KINDS, Trait
+from explanations.methods import moments
+from explanations.moments import drivers, lime, patches, waterfall
 from pipeline.errors import InputError
 from pipeline.recordings.channels import TEN_TWENTY
 from pipeline.training import train
@@ -130,7 +132,9 @@ def test_electrodes_are_apart_with_odd_numbers_on_the_left():
     assert [x < 0 for x, _ in points] == [name[-1] in "1357" for name in TEN_TWENTY]
 
 
-@pytest.mark.parametrize("kind", [kind for kind in KINDS.values() if kind.needs in ("", FEATURES)], ids=lambda k: k.key)
+@pytest.mark.parametrize(
+    "kind", [kind for kind in KINDS.values() if kind.needs in (Trait.TIMELINE, Trait.FEATURES)], ids=lambda k: k.key
+)
 def test_each_kind_draws_names_as_text_and_writes_its_data(table_run, kind):
     names = tuple(f"$\\broken{{<script>__{n}" for n in range(len(table_run.model.features)))
     model = replace(table_run.model, seen=replace(table_run.model.seen, features=names))

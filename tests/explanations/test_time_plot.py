@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from explanations import folded, moments, patient_timeline, thresholds, time_plot
-from explanations.time_chart import thin
+from explanations.drawing.time_chart import thin
+from explanations.methods import moments
+from explanations.overview import folded, patient_timeline, thresholds, time_plot
 from pipeline.settings import Settings
 from pipeline.timeline import Span
 from tests.builders import at, run_with_alarms, timeline

@@ -5,7 +5,7 @@ from analysis.conjectures.claims import features
 from analysis.conjectures.finding import Finding
 from analysis.conjectures.material import Material
 from analysis.conjectures.paired import with_a_part
-from explanations.head_map import focus_electrodes, position
+from explanations.features.head_map import focus_electrodes, position
 from pipeline.errors import InputError
 from pipeline.features.catalogue import Column, names_in
 from pipeline.recordings.channels import channel_name

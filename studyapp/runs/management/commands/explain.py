@@ -35,9 +35,7 @@ class Command(command.Command):
             for done, kind in enumerate(kinds):
                 progress(done / len(kinds))
                 try:
-                    explanation = stored.explain(
-                        run, kind, "" if kind.key in ("time_plot", "segment_shap") and not options["at"] else at
-                    )
+                    explanation = stored.explain(run, kind, "" if kind.whole_by_default and not options["at"] else at)
                 except InputError as error:
                     skipped[kind.key] = str(error)
                     continue

@@ -1,0 +1,1 @@
+"""The style, the palette and the charts that kinds of explanation share."""

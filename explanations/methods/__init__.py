@@ -1,0 +1,1 @@
+"""The numbers behind explanations: attributions, surrogates and searches. Nothing here draws."""

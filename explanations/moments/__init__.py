@@ -1,0 +1,1 @@
+"""Explanations of one moment of a run. One module a kind."""

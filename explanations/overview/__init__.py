@@ -1,0 +1,1 @@
+"""Explanations of a run as a whole, which need only its output. One module a kind."""
