@@ -1,19 +1,22 @@
 """How well a run did. A ratio with nothing under it is None, never 0."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Self
 
 from scipy.special import betaincinv, gammaincinv
 
 from analysis.chance.baselines import random_predictor, surrogate_t_test, who_wins
 from analysis.chance.surrogates import is_above_chance, seizure_chances, tail_probability
 from analysis.chance.trend import rising_chances
+from pipeline.forecast import Forecast
 from pipeline.outcomes import AlarmKind
 from pipeline.run import Run
 
 
 @dataclass(frozen=True)
 class Score:
+    """How well a predictor did over its test period, and how that compares with chance."""
+
     sop_minutes: float
     features: list[str]
     test_seizures: int
@@ -33,14 +36,24 @@ class Score:
     p_value: float | None
     p_value_rising: float | None
     above_chance: bool
-    forecast: dict[str, Any]
-    """The fields of a `Forecast`, for the model and for the circadian forecaster."""
-    circadian: dict[str, Any] | None
+    forecast: Forecast
+    circadian: Forecast | None
+    """The model as a forecast, and the forecast that the training seizures' times of day give by themselves."""
     forecast_winner: str | None
     random_predictor_sensitivity: float | None
     p_value_random_predictor: float | None
     p_value_t_test: float | None
     """For comparison with the literature only."""
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        fields = dict(data)
+        fields["forecast"] = Forecast(**data["forecast"])
+        fields["circadian"] = Forecast(**data["circadian"]) if data["circadian"] else None
+        return cls(**fields)
 
 
 def score_run(run: Run) -> Score:
@@ -74,8 +87,8 @@ def score_run(run: Run) -> Score:
         p_value=p_value,
         p_value_rising=p_rising,
         above_chance=is_above_chance(p_value, p_rising),
-        forecast=asdict(ours),
-        circadian=asdict(clock) if clock else None,
+        forecast=ours,
+        circadian=clock,
         forecast_winner=winner,
         random_predictor_sensitivity=analytic[0] if analytic else None,
         p_value_random_predictor=analytic[1] if analytic else None,

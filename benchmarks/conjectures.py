@@ -35,7 +35,7 @@ def verdicts(truth, seed, scratch):
     folder = scratch / f"{truth}{seed}"
     patient = Simulation(Recipe(truth, seed, CHANNELS, seizures=8)).source().store(folder)
     material = Material(train(patient), patient)
-    found = {str(plan): plan.apply(material).judged()["verdict"] for plan in PLANS}
+    found = {str(plan): plan.apply(material).judged().verdict.value for plan in PLANS}
     shutil.rmtree(folder)
     return found
 

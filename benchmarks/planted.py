@@ -8,7 +8,7 @@ from benchmarks.tools import fresh_seed, timed
 from explanations.features import shap_totals
 from explanations.methods import moments
 from explanations.moments import patches
-from pipeline.predictors import MODELS
+from pipeline.predictors import PREDICTORS
 from pipeline.recordings.simulator.recipe import Recipe
 from pipeline.recordings.simulator.simulation import Simulation
 from pipeline.settings import Settings
@@ -24,7 +24,7 @@ if __name__ == "__main__":
         recipe = Recipe(seed=seed + number, channels=CHANNELS, planted=(planted,), rate=64)
         with tempfile.TemporaryDirectory() as name:
             patient = Simulation(recipe).source().store(Path(name, "patient"))
-            for model, architecture in [*((model, "compact") for model in MODELS), ("cnn", "published")]:
+            for model, architecture in [*((model, "compact") for model in PREDICTORS), ("cnn", "published")]:
                 seconds, run = timed(
                     lambda p=patient, a=architecture, m=model: train(p, Settings(architecture=a), predictor=m)
                 )

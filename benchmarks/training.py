@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.tools import fresh_seed, measured, report, timed, typical_patient
 from pipeline.clock import minutes
 from pipeline.periods import split
-from pipeline.predictors import MODELS, cnn, networks, svm
+from pipeline.predictors import PREDICTORS, cnn, networks, svm
 from pipeline.recordings.folders import read_patient
 from pipeline.settings import Settings
 from pipeline.training import train
@@ -60,7 +60,7 @@ def main(scratch):
     searches(read_patient(scratch / "typical").store(scratch / "stored"), np.random.default_rng(seed))
     network_rates(np.random.default_rng(seed))
     measured(home, "import_patient", scratch / "typical")
-    for model in MODELS:
+    for model in PREDICTORS:
         print(
             "train --model {}: {:.1f} s, {:.0f} MB".format(model, *measured(home, "train", "typical", "--model", model))
         )

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -18,6 +18,7 @@ from pipeline.clock import Time
 from pipeline.errors import InputError
 from pipeline.features import store
 from pipeline.features.catalogue import Column
+from pipeline.origin import LinkedFile, Origin
 from pipeline.progress import Progress, silent
 from pipeline.timeline import History, Timeline
 
@@ -36,33 +37,33 @@ class Source:
     columns: Sequence[str]
     pieces: Callable[[store.Checkpoint], Iterable[store.Piece]]
     """The features from a checkpoint on."""
-    origin: dict[str, Any]
-    """Its `kind`, whether it is `simulated`, and what else decides the features."""
+    origin: Origin
+    """Its `files` and `layout` are filled in when the patient is stored."""
     files: Sequence[Path] = ()
     warnings: list[str] = field(default_factory=list)
     layout: str = "patient folder"
     """How the input was organised, in words."""
 
     @classmethod
-    def of_eeg(cls, extraction: "Extraction", history: History, origin: dict[str, Any], **more: Any) -> Self:
+    def of_eeg(cls, extraction: "Extraction", history: History, origin: Origin, **more: Any) -> Self:
         timeline = Timeline(extraction.times, extraction.settings.window_seconds, history)
         return cls(timeline, extraction.columns, extraction.pieces, origin, **more)
 
     @cached_property
-    def links(self) -> list[dict[str, Any]]:
+    def links(self) -> tuple[LinkedFile, ...]:
         """Where the raw files are, with their checksums."""
         with ThreadPoolExecutor(4) as pool:
             sums = pool.map(storage.file_checksum, self.files)
-            return [
-                {"path": str(path.resolve()), "sha256": sha, "modified": path.stat().st_mtime_ns}
+            return tuple(
+                LinkedFile(str(path.resolve()), sha, path.stat().st_mtime_ns)
                 for path, sha in zip(self.files, sums, strict=True)
-            ]
+            )
 
     @cached_property
     def features_checksum(self) -> str:
         """The same for the same signals and settings, wherever the files lie."""
-        files, times = [link["sha256"] for link in self.links], self.timeline.times.tobytes().hex()
-        return storage.checksum(self.origin, files, self.columns, times)
+        files, times = [link.sha256 for link in self.links], self.timeline.times.tobytes().hex()
+        return storage.checksum(self.origin.deciding_features(), files, self.columns, times)
 
     @property
     def checksum(self) -> str:
@@ -95,10 +96,16 @@ class Source:
         return Patient.open(folder)
 
     def _describe(self, folder: Path) -> None:
-        origin = self.origin | {"files": self.links, "layout": self.layout}
+        origin = replace(self.origin, files=self.links, layout=self.layout)
         patient = Patient(folder, self.timeline, tuple(self.columns), origin, self.checksum, self.features_checksum)
-        record = {name: getattr(patient, name) for name in ("columns", "origin", "checksum", "features_checksum")}
-        record |= {"window_seconds": self.timeline.window_seconds, "history": _with_sleep(patient).to_json()}
+        record = {
+            "columns": patient.columns,
+            "origin": origin.to_json(),
+            "checksum": self.checksum,
+            "features_checksum": self.features_checksum,
+            "window_seconds": self.timeline.window_seconds,
+            "history": _with_sleep(patient).to_json(),
+        }
         np.save(folder / _TIMES, self.timeline.times)
         storage.write_record(folder / _RECORD, record)
 
@@ -123,7 +130,7 @@ class Patient:
     folder: Path
     timeline: Timeline
     columns: tuple[str, ...]
-    origin: dict[str, Any]
+    origin: Origin
     checksum: str
     features_checksum: str
 
@@ -132,7 +139,8 @@ class Patient:
         record = storage.read_record(folder / _RECORD)
         timeline = Timeline(np.load(folder / _TIMES), record["window_seconds"], History.from_json(record["history"]))
         columns = tuple(record["columns"])
-        return cls(folder, timeline, columns, record["origin"], record["checksum"], record["features_checksum"])
+        origin = Origin.from_json(record["origin"])
+        return cls(folder, timeline, columns, origin, record["checksum"], record["features_checksum"])
 
     @cached_property
     def channels(self) -> list[str]:
@@ -155,7 +163,7 @@ class Patient:
 
     @property
     def has_eeg(self) -> bool:
-        return self.origin["kind"] == "simulation" or "starts" in self.origin
+        return self.origin.has_eeg
 
     def eeg(self, verify: bool = False) -> "RawEeg":
         """Its rows are the timeline's. Raises if the files have moved or changed."""
@@ -168,15 +176,15 @@ class Patient:
     def relink(self, source: Source) -> None:
         """Note where the raw files lie now. `source` must be the same data."""
         assert source.features_checksum == self.features_checksum
-        if source.links != self.origin["files"]:
+        if source.links != self.origin.files:
             record = storage.read_record(self.folder / _RECORD)
-            record["origin"]["files"] = source.links
+            record["origin"]["files"] = [asdict(link) for link in source.links]
             with storage.atomic(self.folder / _RECORD, durable=True) as draft:
                 storage.write_record(draft, record)
 
     def flags(self) -> NDArray[np.uint8] | None:
         """The `Flag` bits, with one row a window and one column a channel. A feature table has none."""
-        if self.origin["kind"] == "table":
+        if not self.origin.has_flags:
             return None
         return store.read_parts(
             self.folder, "flags", range(len(self.channels)), range(len(self.timeline.times)), np.uint8

@@ -1,13 +1,11 @@
 """A stored patient's EEG, read again from its files or regenerated from its recipe."""
 
-import json
 import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import joblib
 import numpy as np
@@ -17,12 +15,11 @@ from pipeline.clock import Time, seconds_between, to_time
 from pipeline.errors import InputError
 from pipeline.features.extraction import Extraction, Stream
 from pipeline.features.filters import CausalFilter
+from pipeline.origin import Origin
 from pipeline.recordings.edf_file import EdfFile
 from pipeline.recordings.eeg import open_eeg
 from pipeline.recordings.recording import Block, Recording, sample_at
-from pipeline.recordings.simulator.recipe import Recipe, Truth
-from pipeline.recordings.simulator.simulation import Simulation
-from pipeline.settings import FeatureSettings
+from pipeline.recordings.simulator.recordings import simulate_recordings
 from pipeline.storage import file_checksum
 
 SETTLING_PERIODS = 10
@@ -94,24 +91,22 @@ def _fill(out: NDArray[np.float32], stream: Stream, block: Block, numbers: range
     out[(raw == raw[:, :1]).all(axis=1)] = 0
 
 
-def open_raw(origin: dict[str, Any], verify: bool = False) -> RawEeg:
+def open_raw(origin: Origin, verify: bool = False) -> RawEeg:
     """With `verify`, every file is checked against its checksum; otherwise only those touched since the import."""
-    for link in origin["files"]:
-        path = Path(link["path"])
+    for link in origin.files:
+        path = Path(link.path)
         if not path.is_file():
             raise InputError(f"{path} is no longer there. Import the patient's folder again from where it is now.")
-        if (verify or path.stat().st_mtime_ns != link["modified"]) and file_checksum(path) != link["sha256"]:
+        if (verify or path.stat().st_mtime_ns != link.modified) and file_checksum(path) != link.sha256:
             raise InputError(f"{path} has changed since it was imported. Restore it, or import it with --replace.")
-    return _opened(json.dumps(origin))
+    return _opened(origin)
 
 
 @lru_cache(maxsize=4)
-def _opened(described: str) -> RawEeg:
-    origin = json.loads(described, object_hook=lambda d: {k: tuple(v) if type(v) is list else v for k, v in d.items()})
-    settings = FeatureSettings(**origin["settings"])
-    if origin["kind"] == "simulation":
-        recipe = Recipe(**origin["recipe"] | {"truth": Truth(origin["recipe"]["truth"])})
-        return RawEeg(Extraction(Simulation(recipe).recordings, settings))
-    files = (EdfFile(Path(link["path"])) for link in origin["files"])
-    starts = dict(zip(files, map(to_time, origin["starts"]), strict=True))
-    return RawEeg(open_eeg(starts, settings, origin["channels"], origin["unit"]).extraction)
+def _opened(origin: Origin) -> RawEeg:
+    assert origin.settings, "Only a table has no settings, and it has no EEG either."
+    if origin.recipe:
+        return RawEeg(Extraction(simulate_recordings(origin.recipe), origin.settings))
+    files = [EdfFile(Path(link.path)) for link in origin.files]
+    starts = dict(zip(files, map(to_time, origin.starts or ()), strict=True))
+    return RawEeg(open_eeg(starts, origin.settings, origin.channels or (), origin.unit or "").extraction)

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,13 +13,13 @@ from pipeline.clock import Time, iso, to_time
 from pipeline.forecast import Forecast, circadian_warning
 from pipeline.outcomes import Outcomes, judge
 from pipeline.periods import Periods
-from pipeline.predictors.protocol import Model, Trial
+from pipeline.predictors import predictor_that_saved
+from pipeline.predictors.protocol import Model, Predictor, Trial
 from pipeline.settings import Settings
 from pipeline.timeline import History, Timeline
 
 _RECORD, _WINDOWS = "run.json", "windows.npz"
 _ARRAYS = ("firing_power", "alarm", "votes", "inputs")
-_MODELS = {"linear": ("linear", "LinearModel"), "trees": ("xgboost", "TreeModel"), "networks": ("cnn", "NetworkModel")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +40,8 @@ class Run:
     chosen: Trial | None = None
     search: tuple[Trial, ...] = ()
     versions: dict[str, str] = field(default_factory=storage.library_versions)
+    predictor: Predictor | str | None = None
+    """What trained the model, as a registered key or the caller's own function. Retrains use it again."""
 
     @cached_property
     def periods(self) -> Periods:
@@ -96,6 +97,13 @@ class Run:
     @classmethod
     def open(cls, folder: Path) -> Self:
         record = storage.read_record(folder / _RECORD)
+        chosen = Trial(**record["chosen"]) if record["chosen"] else None
+        model = None
+        predictor = None
+        if saved := record["model"]:
+            kind = predictor_that_saved(saved["kind"], searched_c=chosen is not None and chosen.c is not None)
+            model = kind.open_model(saved, folder)
+            predictor = kind.key
         with np.load(folder / _WINDOWS, allow_pickle=False) as windows:
             return cls(
                 timeline=Timeline(windows["time"], record["window_seconds"], History.from_json(record["history"])),
@@ -103,15 +111,10 @@ class Run:
                 sop_minutes=record["sop_minutes"],
                 training_onsets=tuple(map(to_time, record["training_onsets"])),
                 data_checksum=record["data_checksum"],
-                model=_open_model(record["model"], folder) if record["model"] else None,
-                chosen=Trial(**record["chosen"]) if record["chosen"] else None,
+                model=model,
+                chosen=chosen,
                 search=tuple(Trial(**trial) for trial in record["search"]),
                 versions=record["versions"],
+                predictor=predictor,
                 **{name: windows[name] for name in _ARRAYS if name in windows},
             )
-
-
-def _open_model(data: dict[str, Any], folder: Path) -> Model:
-    module, name = _MODELS[data["kind"]]
-    model: Model = getattr(import_module(f"pipeline.predictors.{module}"), name).open(data, folder)
-    return model

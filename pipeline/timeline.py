@@ -1,7 +1,7 @@
 """What was recorded when, and what happened to the patient meanwhile."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pipeline.clock import Time, Times, iso, seconds, to_time
 
 ASLEEP, AWAKE = "asleep", "awake"
+_FACT_LABELS = {"focus": "Focus", "side": "Side", "seizure_type": "Seizure type"}
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,29 @@ class Span:
 
 
 @dataclass(frozen=True)
+class ClinicalFacts:
+    """What the `patients` table says about a patient's epilepsy, in its own words. An unknown fact is empty."""
+
+    focus: str = ""
+    side: str = ""
+    seizure_type: str = ""
+
+    @property
+    def focus_with_side(self) -> str:
+        """The side and the focus together, such as “left temporal”."""
+        return " ".join(filter(None, (self.side, self.focus)))
+
+    def labelled(self) -> dict[str, str]:
+        """Return the known facts by their labels, which is how they are shown and stored."""
+        facts = {label: getattr(self, name) for name, label in _FACT_LABELS.items()}
+        return {label: fact for label, fact in facts.items() if fact}
+
+    @classmethod
+    def from_labelled(cls, facts: dict[str, str]) -> Self:
+        return cls(**{name: facts.get(label, "") for name, label in _FACT_LABELS.items()})
+
+
+@dataclass(frozen=True)
 class History:
     """A patient's seizures, sleep and logged events, each in time order, and their clinical facts."""
 
@@ -41,7 +65,7 @@ class History:
     events: tuple[Span, ...] = ()
     vigilance_estimated: bool = False
     """The vigilance was estimated from the EEG, not scored."""
-    facts: dict[str, str] = field(default_factory=dict)
+    facts: ClinicalFacts = ClinicalFacts()
 
     def vigilance_at(self, seizure: Seizure) -> str:
         """As listed; else the state half a minute before the onset, since a seizure disturbs its own epoch."""
@@ -53,7 +77,8 @@ class History:
         def rows(items: Sequence[Any]) -> list[list[Any]]:
             return [[iso(v) if isinstance(v, np.datetime64) else v for v in vars(item).values()] for item in items]
 
-        return vars(self) | {name: rows(getattr(self, name)) for name in ("seizures", "vigilance", "events")}
+        lists = {name: rows(getattr(self, name)) for name in ("seizures", "vigilance", "events")}
+        return lists | {"vigilance_estimated": self.vigilance_estimated, "facts": self.facts.labelled()}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
@@ -61,7 +86,7 @@ class History:
             return tuple(kind(to_time(a), to_time(b) if b else None, *rest) for a, b, *rest in data[name])
 
         lists = items(Seizure, "seizures"), items(Span, "vigilance"), items(Span, "events")
-        return cls(*lists, data["vigilance_estimated"], data["facts"])
+        return cls(*lists, data["vigilance_estimated"], ClinicalFacts.from_labelled(data["facts"]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pipeline.alarms import firing_power, raise_alarms
 from pipeline.patient import Patient
 from pipeline.periods import Periods, Phase, split
-from pipeline.predictors import predictor_named
+from pipeline.predictors import PREDICTORS
 from pipeline.predictors.feature_model import majority
 from pipeline.predictors.protocol import Predictor, TrainingData
 from pipeline.progress import Progress, between, silent
@@ -46,7 +46,8 @@ def train(
         stretches=[labelled[settings.sop_grid[0]].stretch_rows(seizure) for seizure in seizures],
         settings=settings,
     )
-    fit = (predictor_named(predictor) if isinstance(predictor, str) else predictor)(data, between(progress, 0, 0.85))
+    fit_model = PREDICTORS.named(predictor).fit if isinstance(predictor, str) else predictor
+    fit = fit_model(data, between(progress, 0, 0.85))
     del data  # The training features are the largest thing in memory.
     timeline, sop = patient.timeline.part(after), fit.chosen.sop_minutes
     votes = fit.model.votes(patient, after, between(progress, 0.85, 1)) & ~skipped[after, None]
@@ -65,4 +66,5 @@ def train(
         inputs=patient.features(fit.model.features, after),
         chosen=fit.chosen,
         search=fit.search,
+        predictor=predictor,
     )

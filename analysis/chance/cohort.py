@@ -80,7 +80,7 @@ def summarise(scores: Sequence[Score]) -> Cohort:
         patients_above_chance_holm=sum(adjusted),
         p_value_of_count=float(bdtrc(above - 1, tested, SIGNIFICANCE)) if tested else None,
         sensitivity_interval=exact_interval(predicted, len(steady)) if steady else None,
-        forecast_sensitivity_mean=_mean_and_sd([score.forecast["sensitivity"] for score in scores])[0],
+        forecast_sensitivity_mean=_mean_and_sd([score.forecast.sensitivity for score in scores])[0],
         time_in_warning_mean=_mean_and_sd([score.time_in_warning for score in scores])[0],
         circadian=_against_the_clock([score for score in scores if score.forecast_winner]),
         patients_passing_random_predictor=_passing([score.p_value_random_predictor for score in scores]),
@@ -95,9 +95,9 @@ def _passing(p_values: Sequence[float | None]) -> int:
 def _against_the_clock(scores: Sequence[Score]) -> dict[str, Any] | None:
     if not scores:
         return None
-    sides = [score.forecast for score in scores], [score.circadian or {} for score in scores]
+    sides = [score.forecast for score in scores], [score.circadian for score in scores]
     ours, clock = (
-        {name: float(np.mean([each[name] for each in side])) for name in ("sensitivity", "time_in_warning")}
+        {name: float(np.mean([getattr(each, name) for each in side])) for name in ("sensitivity", "time_in_warning")}
         for side in sides
     )
     winners = [score.forecast_winner for score in scores]

@@ -1,13 +1,13 @@
-"""Tests of conjectures about a run. Importing this package costs nothing."""
+"""Tests of conjectures about a run. Importing this package loads nothing heavy."""
 
-import pkgutil
 from dataclasses import dataclass, fields
 from importlib import import_module
-from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, cast
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 from pipeline.errors import InputError
-from pipeline.predictors import check_model
+from pipeline.predictors import PREDICTORS
+from pipeline.registry import Entry, Registry
 from pipeline.segments.settings import SegmentSettings
 from pipeline.settings import Settings, check_range
 
@@ -15,18 +15,99 @@ if TYPE_CHECKING:
     from analysis.conjectures.finding import Finding
     from analysis.conjectures.material import Material
 
-TESTS = tuple(module.name for module in pkgutil.iter_modules([str(Path(__file__).with_name("claims"))]))
 NO_MODEL = "This run is imported output, so there is no model to retrain. That needs the patient's EEG or features."
 
-SEGMENT_RULE = """Given an original above chance, in folds that do not leak: “only” is supported if the retrain is as
-good and refuted if it is clearly worse, and “without” the other way round. A retrain is clearly worse if a corrected
-t-test over the folds puts its loss of balanced accuracy above {margin:g}, and as good if it puts it below and the
-retrain is above chance."""
+
+@dataclass(frozen=True, kw_only=True)
+class ConjectureTest(Entry):
+    """A test on offer, whose title is the claim that it tests.
+
+    Its module has `RULE`, which says in words how the verdict is reached, and a function `test(material, plan)` that
+    returns a `Finding`.
+    """
+
+    takes: tuple[str, ...] = ()
+    """The fields of `Plan` that it reads, besides the margin."""
+    requires: str = ""
+    """If it cannot run without one of those options, the words that ask for it."""
+    options_exclude_each_other: bool = False
+    retrains: bool = False
+    """Whether it trains new models, for which it needs the patient's features."""
+    segments_module: str = ""
+    """The module that does the same test on a classifier of segments, if there is one."""
+
+    def load_for_segments(self) -> ModuleType:
+        """Import the module that tests a classifier of segments, or raise an `InputError` if there is none."""
+        if not self.segments_module:
+            able = " or ".join(f"“{test.key}”" for test in TESTS.values() if test.segments_module)
+            raise InputError(f"A classifier of segments has no timeline, so only the test {able} applies to it.")
+        return import_module(self.segments_module)
+
+    def rule(self, margin: str) -> str:
+        """Return the rule for a predictor's run, with these words for the margin."""
+        return _filled_in(self.load().RULE, margin)
+
+    def rule_for_segments(self, margin: str) -> str:
+        """Return the rule for a classifier's run, with these words for the margin."""
+        return _filled_in(self.load_for_segments().RULE, margin)
+
+
+def _filled_in(rule: str, margin: str) -> str:
+    return " ".join(rule.split()).replace("{margin:g}", margin)
+
+
+TESTS = Registry(
+    "test",
+    ConjectureTest(
+        "channels",
+        "These electrodes are enough (only), or needed (without).",
+        "analysis.conjectures.claims.channels",
+        takes=("only", "without"),
+        requires="either “only” or “without”",
+        options_exclude_each_other=True,
+        retrains=True,
+    ),
+    ConjectureTest(
+        "circadian",
+        "False alarms return at the same time of day; or (forecaster) the model does no better than the clock.",
+        "analysis.conjectures.claims.circadian",
+        takes=("forecaster",),
+    ),
+    ConjectureTest("drift", "Firing Power rises over days.", "analysis.conjectures.claims.drift"),
+    ConjectureTest(
+        "events",
+        "Alarms follow logged activities or changes of medication.",
+        "analysis.conjectures.claims.events",
+        takes=("event",),
+    ),
+    ConjectureTest(
+        "features",
+        "These features are enough (only), or needed (without).",
+        "analysis.conjectures.claims.features",
+        takes=("only", "without"),
+        requires="either “only” or “without”",
+        options_exclude_each_other=True,
+        retrains=True,
+        segments_module="analysis.conjectures.segments",
+    ),
+    ConjectureTest(
+        "muscle", "The alarms come from muscle artefact.", "analysis.conjectures.claims.muscle", retrains=True
+    ),
+    ConjectureTest(
+        "settings",
+        "Another setting would predict better.",
+        "analysis.conjectures.claims.settings",
+        takes=("sop", "threshold", "model"),
+        requires="another SOP, threshold or model",
+        retrains=True,
+    ),
+    ConjectureTest("sleep", "The model follows sleep or waking.", "analysis.conjectures.claims.sleep"),
+)
 
 
 @dataclass(frozen=True)
 class Plan:
-    """A test with its options. Each test takes the margin and those in its `TAKES`."""
+    """A test with its options. Each test takes the margin, and the options that its entry in `TESTS` names."""
 
     test: str
     margin: float = 0.1
@@ -41,58 +122,42 @@ class Plan:
     model: str = ""
 
     def __post_init__(self) -> None:
-        takes = module_of(self.test).TAKES
+        entry = self.entry
         given = [name for name in self.options if name != "margin"]
-        if unused := [name for name in given if name not in takes]:
+        if unused := [name for name in given if name not in entry.takes]:
             raise InputError(f"The test “{self.test}” does not take: {', '.join(unused)}.")
-        if "only" in takes and len(given) != 1:
-            raise InputError(f"The test “{self.test}” needs either “only” or “without”.")
-        if "sop" in takes and not given:
-            raise InputError(f"The test “{self.test}” needs another SOP, threshold or model.")
+        too_many = entry.options_exclude_each_other and len(given) > 1
+        if entry.requires and (too_many or not given):
+            raise InputError(f"The test “{self.test}” needs {entry.requires}.")
         if self.model:
-            check_model(self.model)
+            PREDICTORS.named(self.model)
         check_range("The margin", self.margin, 0.01, 0.9)
         Settings(sop_grid=(30 if self.sop is None else self.sop,), threshold=self.threshold or 0)
 
     def __str__(self) -> str:
-        return ", ".join([self.test, *(n if v is True else f"{n} {v}" for n, v in self.options.items())])
+        options = (name if value is True else f"{name} {value}" for name, value in self.options.items())
+        return ", ".join([self.test, *options])
+
+    @property
+    def entry(self) -> ConjectureTest:
+        return TESTS.named(self.test)
 
     @property
     def options(self) -> dict[str, object]:
-        """Those that are not at their default."""
+        """The options that are not at their default, by name."""
         return {f.name: value for f in fields(self)[1:] if (value := getattr(self, f.name)) != f.default}
 
     @property
     def rule(self) -> str:
-        return rule_of(self.test, f"{self.margin:g}")
+        return self.entry.rule(f"{self.margin:g}")
 
     def apply(self, material: "Material") -> "Finding":
-        return module_of(self.test).test(material, self)
-
-
-class Test(Protocol):
-    """A module of `claims`."""
-
-    CLAIM: str
-    RULE: str
-    TAKES: tuple[str, ...]
-    RETRAINS: bool
-
-    def test(self, material: "Material", plan: Plan) -> "Finding": ...
-
-
-def module_of(name: str) -> Test:
-    if name not in TESTS:
-        raise InputError(f"There is no test called “{name}”. Choose from: {', '.join(TESTS)}.")
-    return cast(Test, import_module(f"{__name__}.claims.{name}"))
-
-
-def rule_of(test: str, margin: str, of_segments: bool = False) -> str:
-    return " ".join((SEGMENT_RULE if of_segments else module_of(test).RULE).split()).replace("{margin:g}", margin)
+        """Run the test on a predictor's run. Any retrains are left in `material.retrains`."""
+        return self.entry.load().test(material, self)
 
 
 def check_for_segments(plan: Plan, settings: SegmentSettings) -> None:
-    if plan.test != "features":
-        raise InputError("A classifier of segments has no timeline, so only the test “features” applies to it.")
+    """Raise an `InputError` unless the plan can be applied to a classifier's run with these settings."""
+    plan.entry.load_for_segments()
     if settings.only or settings.without:
         raise InputError("This run leaves out features already. Test one that has them all.")

@@ -2,11 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from enum import StrEnum
 
 from analysis.chance.surrogates import SIGNIFICANCE, tail_probability
+from analysis.results import Result
+from analysis.score import exact_interval
 
-SUPPORTED, REFUTED, INCONCLUSIVE = "supported", "refuted", "inconclusive"
+
+class Verdict(StrEnum):
+    SUPPORTED = "supported"
+    REFUTED = "refuted"
+    INCONCLUSIVE = "inconclusive"
+
+
+@dataclass(frozen=True)
+class Judgement(Result):
+    """A finding with its verdict. The p-values allow for the number of attempts."""
+
+    verdict: Verdict
+    sentence: str
+    """What the verdict means here or, if it is inconclusive, what would settle it."""
+    p_for: float | None
+    p_against: float | None
+    measure: str
+    effect: float | None
+    interval: list[float] | None
+    details: list[str]
 
 
 @dataclass(frozen=True)
@@ -26,17 +47,26 @@ class Finding:
     tallies: dict[str, list[float]] = field(default_factory=dict)
     """Things to count across patients: whether each happened, and its chance in this recording."""
     chance: float | None = None
-    """Of support in this recording if the claim is false. None where only the test's level is known."""
+    """The probability of a “supported” verdict on this recording if the claim is false, where that is known."""
 
-    def judged(self, attempts: int = 1) -> dict[str, Any]:
-        """With Bonferroni's adjustment, which holds however the attempts depend on each other."""
-        p_for, p_against = (None if p is None else min(p * attempts, 1.0) for p in (self.p_for, self.p_against))
-        verdict = SUPPORTED if significant(p_for) else REFUTED if significant(p_against) else INCONCLUSIVE
-        sentence = {SUPPORTED: self.if_supported, REFUTED: self.if_refuted}.get(verdict, self.needs)
-        if verdict == INCONCLUSIVE and (significant(self.p_for) or significant(self.p_against)):
+    def judged(self, attempts: int = 1) -> Judgement:
+        """Reach a verdict, with Bonferroni's adjustment, which holds however the attempts depend on each other."""
+        p_for = _adjusted(self.p_for, attempts)
+        p_against = _adjusted(self.p_against, attempts)
+        if significant(p_for):
+            verdict, sentence = Verdict.SUPPORTED, self.if_supported
+        elif significant(p_against):
+            verdict, sentence = Verdict.REFUTED, self.if_refuted
+        elif significant(self.p_for) or significant(self.p_against):
+            verdict = Verdict.INCONCLUSIVE
             sentence = f"After {attempts} attempts, a result like this could be luck. New seizures would settle it."
-        shown = {name: getattr(self, name) for name in ("measure", "effect", "interval", "details")}
-        return {"verdict": verdict, "sentence": sentence, "p_for": p_for, "p_against": p_against} | shown
+        else:
+            verdict, sentence = Verdict.INCONCLUSIVE, self.needs
+        return Judgement(verdict, sentence, p_for, p_against, self.measure, self.effect, self.interval, self.details)
+
+
+def _adjusted(p_value: float | None, attempts: int) -> float | None:
+    return None if p_value is None else min(p_value * attempts, 1.0)
 
 
 def significant(p_value: float | None) -> bool:
@@ -50,14 +80,12 @@ def largest(*p_values: float | None) -> float | None:
 
 def across(findings: Sequence[Finding]) -> Finding:
     """Whether more patients support the claim than chance gives for their recordings."""
-    from analysis.score import exact_interval
-
     measure, tested = "Share of patients in whom it is supported", [f for f in findings if f.effect is not None]
     if not tested:
         return Finding(measure, needs="The test applies to none of these patients. Each one's row says why.")
-    verdicts = [finding.judged()["verdict"] for finding in tested]
+    verdicts = [finding.judged().verdict for finding in tested]
     chances = [SIGNIFICANCE if finding.chance is None else finding.chance for finding in tested]
-    count, against = verdicts.count(SUPPORTED), verdicts.count(REFUTED)
+    count, against = verdicts.count(Verdict.SUPPORTED), verdicts.count(Verdict.REFUTED)
     told = (
         f"It is supported in {count} of {len(tested)} patients, where chance gives at most {sum(chances):.1f}, and "
         f"refuted in {against}."

@@ -10,6 +10,10 @@ from pipeline.progress import Progress, silent, within
 from pipeline.segments.fitting import chosen_columns, reads_signals
 from pipeline.segments.run import SegmentRun, cross_validate
 
+RULE = """Given an original above chance, in folds that do not leak: “only” is supported if the retrain is as
+good and refuted if it is clearly worse, and “without” the other way round. A retrain is clearly worse if a corrected
+t-test over the folds puts its loss of balanced accuracy above {margin:g}, and as good if it puts it below and the
+retrain is above chance."""
 STAND_IN = "xgboost"
 
 
@@ -24,8 +28,8 @@ def test(run: SegmentRun, plan: Plan, progress: Progress = silent) -> tuple[Find
         details = ["This model reads signals, so XGBoost on all of their features stands in for it."]
     chosen_columns(run.segments, wanted[-1])  # An unknown name is refused before any work.
     retrains = [cross_validate(run.segments, each, within(progress, n, len(wanted))) for n, each in enumerate(wanted)]
-    whole, part = (score_segments(each)["folds"] for each in [run, *retrains][-2:])
-    before, after = ({n: fold["balanced_accuracy"] for n, fold in enumerate(own)} for own in (whole, part))
+    whole, part = (score_segments(each).folds for each in [run, *retrains][-2:])
+    before, after = ({n: fold.balanced_accuracy for n, fold in enumerate(own)} for own in (whole, part))
     # Folds share most of their training rows, which Nadeau and Bengio's (2003) variance allows for.
     overlap, chance = 1 / max(len(before) - 1, 1), dict.fromkeys(before, 1 / len(run.classes))
     loss = difference(before, after, plan.margin, overlap=overlap)

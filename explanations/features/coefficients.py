@@ -10,7 +10,6 @@ from explanations.drawing.figures import new_figure, push_bars
 from explanations.methods.attribution import overall
 from explanations.methods.inputs import TOWARDS, model_and_inputs
 from pipeline.features.catalogue import Column
-from pipeline.predictors.linear import LinearModel
 from pipeline.run import Run
 
 FEATURES_DRAWN = 30
@@ -55,13 +54,18 @@ class Coefficients:
 def explain(run: Run) -> Coefficients:
     """A model without coefficients gets the slope of its SHAP values, which for a linear model is the same."""
     model, _ = model_and_inputs(run)
-    if isinstance(model, LinearModel):
-        columns, members = list(model.features), len(model.weights)
-        slopes, counts = model.weights.mean(axis=0), model.chosen.sum(axis=0)
+    if coefficients := model.coefficients():
+        columns, members = list(model.features), model.members
+        slopes, counts = coefficients
         measure = "Mean coefficient (margin" if members > 1 else "Coefficient (log-odds"
     else:
         found = overall(run)
-        columns, members, counts, measure = found.columns, 1, np.ones(len(found.columns)), "Average slope (log-odds"
+        columns, members, counts, measure = (
+            found.columns,
+            1,
+            np.ones(len(found.columns), np.intp),
+            "Average slope (log-odds",
+        )
         x = found.feature_values / model.seen.scale[[model.features.index(name) for name in columns]]
         slopes = ((x - x.mean(axis=0)) * found.values).mean(axis=0) / np.maximum(x.var(axis=0), 1e-12)
     weights = [

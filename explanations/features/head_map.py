@@ -102,7 +102,7 @@ _PLATE = {"facecolor": "white", "edgecolor": "none", "pad": 1}
 
 
 def explain(run: Run) -> HeadMap:
-    totals, facts = shap_totals.explain(run).channels, run.timeline.history.facts
-    focus = " ".join(filter(None, (facts.get("Side"), facts.get("Focus"))))
+    totals = shap_totals.explain(run).channels
+    focus = run.timeline.history.facts.focus_with_side
     whole = sum(totals.values()) or 1
     return HeadMap({name: total / whole for name, total in totals.items()}, focus, focus_electrodes(focus))

@@ -11,7 +11,6 @@ from explanations.methods.attribution import most_influential
 from explanations.methods.inputs import TYPICAL, is_ensemble, judged_rows, model_and_inputs, sample
 from pipeline.clock import Times
 from pipeline.predictors.feature_model import FeatureModel
-from pipeline.predictors.linear import LinearModel
 from pipeline.predictors.protocol import Floats
 from pipeline.run import Run
 
@@ -75,13 +74,6 @@ def explain(run: Run, windows: int = WINDOWS, curves: int = CURVES) -> Ice:
 
 def curves_of(model: FeatureModel, values: Floats, position: int, grid: Floats) -> Floats:
     """For each window (in rows) with one feature at each grid point: the probability, or an ensemble's mean margin."""
-    if isinstance(model, LinearModel):
-        slopes = model.slopes.mean(axis=0)
-        rest = (values - model.seen.mean) @ slopes + model.intercepts.mean() - values[:, position] * slopes[position]
-        scores = rest[:, None] + grid * slopes[position]
-    else:
-        tried = np.repeat(values, len(grid), axis=0)
-        tried[:, position] = np.tile(grid, len(values))
-        scores = model.score(tried).reshape(len(values), -1)
+    scores = model.scores_over_grid(values, position, grid)
     # The logistic function, several times as fast as SciPy's.
     return scores if is_ensemble(model) else np.tanh(scores / 2) / 2 + 0.5

@@ -7,13 +7,11 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from explanations.methods.inputs import TOWARDS, is_ensemble, judged_rows, model_and_inputs, sample, score_unit
+from explanations.methods.inputs import TOWARDS, judged_rows, model_and_inputs, sample, score_unit
 from pipeline.clock import Times
 from pipeline.features.catalogue import Column
 from pipeline.predictors.feature_model import FeatureModel
-from pipeline.predictors.linear import LinearModel
 from pipeline.predictors.protocol import Floats
-from pipeline.predictors.xgboost import TreeModel
 from pipeline.run import Run
 
 WINDOWS = 1000
@@ -134,26 +132,11 @@ def most_influential(run: Run) -> Sequence[int]:
 
 def _shap_values(model: FeatureModel, filled: Floats) -> tuple[Floats, float]:
     """Trees are compared with their training windows, and other models with the mean of those."""
-    if isinstance(model, TreeModel):
-        contributions = model.contributions(filled)
-        return contributions[:, :-1], float(contributions[0, -1])
+    if exact := model.exact_shap(filled):
+        return exact
     base = float(model.score(model.seen.mean[None])[0])
-    if isinstance(model, LinearModel) and not is_ensemble(model):
-        return model.seen.standard(filled) * model.weights, base
     values, rng = np.zeros(filled.shape), np.random.default_rng(0)
     for shuffled in (rng.permutation(filled.shape[1]) for _ in range(ORDERS)):
         for order in (shuffled, shuffled[::-1]):
-            values[:, order] += np.diff(_along(model, filled, order), axis=1, prepend=base)
+            values[:, order] += np.diff(model.scores_along(filled, order), axis=1, prepend=base)
     return values / (2 * ORDERS), base
-
-
-def _along(model: FeatureModel, filled: Floats, order: NDArray[np.intp]) -> Floats:
-    """The scores as one feature after another goes from the mean to each window's value."""
-    if isinstance(model, LinearModel):
-        steps = model.seen.standard(filled)[:, order, None] * model.weights.T[order]
-        return np.asarray(np.median(steps.cumsum(axis=1) + model.intercepts, axis=2))
-    windows, scores = np.tile(model.seen.mean, (len(filled), 1)), []
-    for position in order:
-        windows[:, position] = filled[:, position]
-        scores.append(model.score(windows))
-    return np.column_stack(scores)

@@ -3,11 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.predictors.feature_model import FeatureModel, Values
-from pipeline.predictors.linear import LinearModel
+from pipeline.predictors.feature_model import DIRECTIONS, FeatureModel, Values
 from pipeline.predictors.protocol import Floats
 
-DIRECTIONS = np.array([-1.0, 1.0])
 _PAST_THE_BOUNDARY = 1e-5
 """In standard deviations. A window exactly on the boundary would leave the call to rounding."""
 _BISECTIONS = 14
@@ -19,7 +17,9 @@ def distances(model: FeatureModel, values: Values) -> Floats:
     It is infinite where no value in the range of the training windows reverses the call, or the feature is missing.
     """
     seen, filled = model.seen, model.seen.fill(values)
-    found = _linear(model, filled) if isinstance(model, LinearModel) else _searched(model, filled)
+    found = model.exact_flips(filled)
+    if found is None:
+        found = _searched(model, filled)
     found += _PAST_THE_BOUNDARY
     reached = filled[..., None] + found * DIRECTIONS * seen.scale[:, None]
     allowed = (seen.lowest[:, None] <= reached) & (reached <= seen.highest[:, None]) & ~np.isnan(values)[..., None]
@@ -33,22 +33,6 @@ def shifted(model: FeatureModel, values: Values, position: int, standard_deviati
     lowest, highest = np.minimum(own, seen.lowest[position]), np.maximum(own, seen.highest[position])
     changed[:, position] = (own + standard_deviations * seen.scale[position]).clip(lowest, highest)
     return model.positive(changed)
-
-
-def _linear(model: LinearModel, filled: Floats) -> Floats:
-    """Each member changes its vote at one known distance; the answer is where the majority does."""
-    margins = model.margins(filled)[:, None, None, :]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        crossing = -margins / (model.weights.T[:, None, :] * DIRECTIONS[:, None])
-    crossing[~(crossing >= 0)] = np.inf
-    members = margins.shape[-1]
-    if members == 1:
-        return np.asarray(crossing[..., 0])
-    order = crossing.argsort(axis=-1)
-    change = np.take_along_axis(np.broadcast_to(np.where(margins > 0, -1, 1), crossing.shape), order, axis=-1)
-    before = (margins > 0).sum(axis=-1, keepdims=True)
-    reverses = (2 * (before + change.cumsum(axis=-1)) > members) != (2 * before > members)
-    return np.asarray(np.where(reverses, np.take_along_axis(crossing, order, axis=-1), np.inf).min(axis=-1))
 
 
 def _searched(model: FeatureModel, filled: Floats) -> Floats:

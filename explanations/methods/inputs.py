@@ -9,7 +9,6 @@ from explanations.kinds import NO_FEATURES, NO_MODEL
 from pipeline.errors import InputError
 from pipeline.features.catalogue import Column
 from pipeline.predictors.feature_model import FeatureModel
-from pipeline.predictors.linear import LinearModel
 from pipeline.run import Run
 
 TOWARDS = "← towards interictal      towards preictal →"
@@ -24,7 +23,7 @@ def model_and_inputs(run: Run) -> tuple[FeatureModel, NDArray[np.float32]]:
 
 
 def is_ensemble(model: FeatureModel) -> bool:
-    return isinstance(model, LinearModel) and len(model.weights) > 1
+    return model.members > 1
 
 
 def score_unit(model: FeatureModel) -> str:

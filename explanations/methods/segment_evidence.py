@@ -13,7 +13,6 @@ from explanations.methods.kernel_shap import coalitions, shapley_values
 from explanations.methods.segment_parts import Activity, Features, Kept
 from explanations.methods.surrogates import KERNEL_WIDTH, SEEDS, Surrogate, fit_linear, fit_surrogate
 from pipeline.predictors.protocol import Floats
-from pipeline.segments.classical import TREE_MODELS
 from pipeline.segments.data import Rows, Values
 from pipeline.segments.fitting import Fitted
 
@@ -43,7 +42,7 @@ class Witness:
         self.few = self._of_each_class(4)
         if len(self.background) <= FEWER[0]:
             self.background = self._of_each_class(len(self.background))
-        self.by_trees = settings.model in TREE_MODELS and fitted.preparation.mixer is None
+        self.by_trees = settings.classifier.trees and fitted.preparation.mixer is None
 
     def _of_each_class(self, count: int) -> Rows:
         """About `count` training segments. So few, drawn at random, might all be of one class."""
@@ -71,15 +70,18 @@ class Witness:
 
     def _tree_shap(self, row: int, probabilities: Floats) -> dict[str, Any]:
         assert isinstance(self.parts, Features)
-        model, name, own = self.fitted.estimator, self.fitted.problem.settings.model, self.parts.values([row])
+        model: Any = self.fitted.estimator
+        own = self.parts.values([row])
         with warnings.catch_warnings(action="ignore"):
             values, base = self._trees.shap_values(own, check_additivity=False)[0], np.ravel(self._trees.expected_value)
-        raw = {"xgboost": {"output_margin": True}, "lightgbm": {"raw_score": True}}
-        raw_score = raw.get(name, {"prediction_type": "RawFormulaVal"})
-        score = probabilities if name == "rf" else np.ravel(model.predict(own, **raw_score))  # type: ignore[attr-defined]
+        if margin_options := dict(self.fitted.problem.settings.classifier.margin_options):
+            score = np.ravel(model.predict(own, **margin_options))
+            unit = "log-odds"
+        else:
+            score = probabilities
+            unit = "probability"
         if values.ndim == 1:  # Of two classes, boosted trees score only the second.
             values, base, score = np.column_stack([-values, values]), np.r_[-base, base], np.r_[-score, score]
-        unit = "probability" if name == "rf" else "log-odds"
         return {"values": values, "base": base, "score": score, "unit": unit, "method": "TreeSHAP."}
 
     def masked(self, row: int, called: int, kept: Kept) -> Floats:

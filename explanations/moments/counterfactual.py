@@ -10,7 +10,7 @@ from explanations.drawing.figures import labelled_bars, new_figure, wrapped
 from explanations.methods import flips, moments
 from explanations.methods.inputs import amount, label_of, model_and_inputs, rounded_away
 from pipeline.clock import Time, plain
-from pipeline.predictors.feature_model import FeatureModel, Values
+from pipeline.predictors.feature_model import DIRECTIONS, FeatureModel, Values
 from pipeline.run import Run
 
 CHANGES_DRAWN = 8
@@ -97,7 +97,7 @@ def explain(run: Run, moment: moments.Moment | None = None) -> Counterfactual:
     for position in np.flatnonzero(np.isfinite(away).any(axis=1)):
         changed = window.astype(np.float64)
         own, seen = changed[0, position], model.seen
-        step = away[position].min() * flips.DIRECTIONS[away[position].argmin()] * seen.scale[position]
+        step = away[position].min() * DIRECTIONS[away[position].argmin()] * seen.scale[position]
         changed[0, position] = np.clip(rounded_away(own + step, own), seen.lowest[position], seen.highest[position])
         if model.positive(changed)[0] != positive:
             changes += changes_between(model, window[0], changed[0])

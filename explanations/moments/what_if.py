@@ -16,7 +16,7 @@ from explanations.moments.counterfactual import Change, changes_between
 from pipeline.alarms import firing_power
 from pipeline.clock import Time, plain
 from pipeline.periods import Phase
-from pipeline.predictors.feature_model import FeatureModel
+from pipeline.predictors.feature_model import DIRECTIONS, FeatureModel
 from pipeline.run import Run
 
 SHOWN = 3
@@ -101,7 +101,7 @@ def top_shifts(run: Run, rows: NDArray[np.intp]) -> list[Shift]:
     medians, calls = np.partition(flips.distances(model, values), middle, axis=0)[middle], model.positive(values)
     shifts: list[Shift] = []
     for position in np.argsort(medians.min(axis=1), kind="stable").tolist():
-        size = float(medians[position].min() * flips.DIRECTIONS[medians[position].argmin()])
+        size = float(medians[position].min() * DIRECTIONS[medians[position].argmin()])
         if len(shifts) == SHOWN or not np.isfinite(size):
             break
         size = _short(model, position, size)
@@ -135,7 +135,7 @@ def _under_the_threshold(run: Run, moment: moments.Moment) -> Iterator[Shift]:
             candidates.append((sizes[enough], position, side))
     done = set()
     for size, position, side in sorted(candidates):
-        signed = _short(model, position, size * flips.DIRECTIONS[side])
+        signed = _short(model, position, size * DIRECTIONS[side])
         if position not in done and (left := highest(flips.shifted(model, values, position, signed))) <= threshold:
             done.add(position)
             yield _shift(run, values, position, signed, left)

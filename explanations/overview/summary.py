@@ -40,7 +40,7 @@ def explain(run: Run) -> Summary:
         f"False alarms: {len(outcomes.of_kind(AlarmKind.FALSE))} in {hours:.0f} h of recording",
         f"Time in warning: {run.forecast.time_in_warning:.0%}",
     ]
-    facts = [f"{fact}: {value}" for fact, value in history.facts.items()]
+    facts = [f"{fact}: {value}" for fact, value in history.facts.labelled().items()]
     return Summary(
         [part for part in (("The patient", facts), ("Seizures", seizures), ("The model", scores)) if part[1]]
     )

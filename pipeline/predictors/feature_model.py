@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from pipeline.patient import Patient
 
 Values = NDArray[np.floating]
+DIRECTIONS = np.array([-1.0, 1.0])
+"""The two ways in which a feature can move: down and up."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +86,41 @@ class FeatureModel:
         near = seen.mean[position] + np.linspace(-4, 4, 33) * seen.scale[position]
         low, high = seen.lowest[position], seen.highest[position]
         return np.unique(np.r_[near.clip(low, high), np.linspace(low, high, 16)])
+
+    @property
+    def members(self) -> int:
+        """How many models vote on each window."""
+        return 1
+
+    def coefficients(self) -> tuple[Floats, NDArray[np.intp]] | None:
+        """Return each feature's weight per standard deviation and how many members chose it, if it has weights."""
+        return None
+
+    def exact_shap(self, filled: Floats) -> tuple[Floats, float] | None:
+        """Return the windows' SHAP values and their base value, if the model can compute them exactly."""
+        return None
+
+    def exact_flips(self, filled: Floats) -> Floats | None:
+        """Return how far each feature must move to reverse each window's call, if that needs no search.
+
+        The result is in standard deviations, with the shape (windows, features, down and up).
+        """
+        return None
+
+    def scores_along(self, filled: Floats, order: NDArray[np.intp]) -> Floats:
+        """Return the scores as one feature after another, in `order`, goes from its mean to each window's value."""
+        windows = np.tile(self.seen.mean, (len(filled), 1))
+        scores = []
+        for position in order:
+            windows[:, position] = filled[:, position]
+            scores.append(self.score(windows))
+        return np.column_stack(scores)
+
+    def scores_over_grid(self, filled: Floats, position: int, grid: Floats) -> Floats:
+        """Return each window's score (in rows) with the feature at `position` set to each value of `grid`."""
+        tried = np.repeat(filled, len(grid), axis=0)
+        tried[:, position] = np.tile(grid, len(filled))
+        return self.score(tried).reshape(len(filled), -1)
 
     def votes(self, patient: "Patient", rows: slice, progress: Progress) -> NDArray[np.bool_]:
         return self.calls(patient.features(self.features, rows))

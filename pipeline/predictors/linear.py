@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from pipeline.predictors.feature_model import FeatureModel, Seen, Values
+from pipeline.predictors.feature_model import DIRECTIONS, FeatureModel, Seen, Values
 from pipeline.predictors.protocol import Floats
 
 
@@ -27,6 +27,45 @@ class LinearModel(FeatureModel):
 
     def margins(self, values: Values) -> Floats:
         return self.seen.standard(values) @ self.weights.T + self.intercepts
+
+    @property
+    def members(self) -> int:
+        return len(self.weights)
+
+    def coefficients(self) -> tuple[Floats, NDArray[np.intp]]:
+        return self.weights.mean(axis=0), self.chosen.sum(axis=0)
+
+    def exact_shap(self, filled: Floats) -> tuple[Floats, float] | None:
+        """One linear model adds up exactly, against the mean window. The median of several does not."""
+        if self.members > 1:
+            return None
+        base = float(self.score(self.seen.mean[None])[0])
+        return self.seen.standard(filled) * self.weights, base
+
+    def exact_flips(self, filled: Floats) -> Floats:
+        """Each member changes its vote at one known distance; the answer is where the majority does."""
+        margins = self.margins(filled)[:, None, None, :]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            crossing = -margins / (self.weights.T[:, None, :] * DIRECTIONS[:, None])
+        crossing[~(crossing >= 0)] = np.inf
+        members = margins.shape[-1]
+        if members == 1:
+            return np.asarray(crossing[..., 0])
+        order = crossing.argsort(axis=-1)
+        change = np.take_along_axis(np.broadcast_to(np.where(margins > 0, -1, 1), crossing.shape), order, axis=-1)
+        before = (margins > 0).sum(axis=-1, keepdims=True)
+        reverses = (2 * (before + change.cumsum(axis=-1)) > members) != (2 * before > members)
+        return np.asarray(np.where(reverses, np.take_along_axis(crossing, order, axis=-1), np.inf).min(axis=-1))
+
+    def scores_along(self, filled: Floats, order: NDArray[np.intp]) -> Floats:
+        steps = self.seen.standard(filled)[:, order, None] * self.weights.T[order]
+        return np.asarray(np.median(steps.cumsum(axis=1) + self.intercepts, axis=2))
+
+    def scores_over_grid(self, filled: Floats, position: int, grid: Floats) -> Floats:
+        """An ensemble gives its members' mean margin, which stays a straight line."""
+        slopes = self.slopes.mean(axis=0)
+        rest = (filled - self.seen.mean) @ slopes + self.intercepts.mean() - filled[:, position] * slopes[position]
+        return rest[:, None] + grid * slopes[position]
 
     def save(self, folder: Path) -> dict[str, Any]:
         arrays = {name: getattr(self, name).tolist() for name in ("weights", "intercepts", "chosen")}

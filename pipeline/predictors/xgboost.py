@@ -57,6 +57,10 @@ class TreeModel(FeatureModel):
         matrix = xgboost.DMatrix(self.seen.standard(values))
         return np.asarray(self._booster.predict(matrix, pred_contribs=True), dtype=np.float64)
 
+    def exact_shap(self, filled: Floats) -> tuple[Floats, float]:
+        contributions = self.contributions(filled)
+        return contributions[:, :-1], float(contributions[0, -1])
+
     def save(self, folder: Path) -> dict[str, Any]:
         (folder / _FILE).write_bytes(self.trees)
         return {"kind": "trees", "seen": self.seen.to_json()}

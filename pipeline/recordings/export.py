@@ -36,7 +36,7 @@ def excerpt_as_edf(patient: Patient, start: Time, end: Time) -> bytes:
                 label=name.encode("ascii", "replace").decode()[:16],
                 physical_dimension="uV",
                 physical_range=(-reach, reach),
-                transducer_type=SIMULATED_TRANSDUCER if patient.origin["simulated"] else "",
+                transducer_type=SIMULATED_TRANSDUCER if patient.origin.simulated else "",
             )
         )
     notes = [

@@ -1,7 +1,7 @@
 """Reading and checking one patient's folder, before anything is computed or stored."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from pipeline.clock import Time, iso, plain, seconds
 from pipeline.errors import InputError
 from pipeline.features.store import Checkpoint, Piece
+from pipeline.origin import Origin, OriginKind
 from pipeline.patient import Source
 from pipeline.recordings import corpus, history, layouts, unrecorded
 from pipeline.recordings.edf_file import EdfFile
@@ -75,7 +76,7 @@ def _table_source(path: Path, seizures: tuple[Seizure, ...] | None, hints: Hints
         if not done.windows:
             yield Piece(table.values, np.empty((0, len(table.times)), np.uint8), Checkpoint(len(table.times)))
 
-    origin = {"kind": "table", "simulated": False}
+    origin = Origin(OriginKind.TABLE)
     return Source(
         Timeline(table.times, table.window_seconds, known), table.columns, pieces, origin, [path], table.warnings
     )
@@ -103,9 +104,15 @@ def _eeg_source(
 
     known = history.read_history(folder, seizures, hints.date_order)
     known = known if known.vigilance else replace(known, vigilance=_annotated_sleep(starts))
-    origin = {"kind": "eeg", "simulated": eeg.simulated, "settings": asdict(settings), "unit": hints.unit}
     signals = sorted(signals, key=starts.__getitem__)
-    origin |= {"channels": sorted(hints.channels), "starts": [iso(starts[file]) for file in signals]}
+    origin = Origin(
+        OriginKind.EEG,
+        eeg.simulated,
+        settings=settings,
+        unit=hints.unit,
+        channels=tuple(sorted(hints.channels)),
+        starts=tuple(iso(starts[file]) for file in signals),
+    )
     paths = [file.path for file in signals]
     source = Source.of_eeg(
         eeg.extraction, known, origin, files=paths, warnings=listing.warnings + warnings + eeg.warnings

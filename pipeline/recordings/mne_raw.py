@@ -3,12 +3,12 @@
 import hashlib
 import math
 from collections.abc import Sequence
-from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
 from pipeline.clock import Time, seconds, to_time
 from pipeline.errors import InputError
+from pipeline.origin import Origin, OriginKind
 from pipeline.patient import Source
 from pipeline.recordings import unrecorded
 from pipeline.recordings.channels import channel_name, is_eeg
@@ -76,7 +76,7 @@ def read_raw(
     history = History(tuple(sorted(known, key=lambda seizure: seizure.onset)))
     extraction, warnings = prepare(recordings, settings)
     samples = [recording.checksum() for recording in recordings]
-    origin = {"kind": "eeg", "simulated": False, "settings": asdict(settings), "samples": samples}
+    origin = Origin(OriginKind.EEG, settings=settings, samples=tuple(samples))
     source = Source.of_eeg(extraction, history, origin, warnings=warnings, layout="MNE Raw")
     unrecorded.refuse_unrecorded("The seizures", unrecorded.outside(history.seizures, recordings), source.timeline)
     return source

@@ -7,12 +7,13 @@ import numpy as np
 
 from pipeline.settings import LONGEST_PERIOD_MINUTES
 from pipeline.tables import Table, find_table, read_table
+from pipeline.timeline import ClinicalFacts
 
 # Only these are kept. Any other column might hold a name or a date of birth.
 FACTS = {
-    "Focus": ("focus", "seizure_focus", "localisation", "localization"),
-    "Side": ("side", "lateralisation", "lateralization"),
-    "Seizure type": ("seizure_type", "seizure_types"),
+    "focus": ("focus", "seizure_focus", "localisation", "localization"),
+    "side": ("side", "lateralisation", "lateralization"),
+    "seizure_type": ("seizure_type", "seizure_types"),
 }
 
 
@@ -48,8 +49,11 @@ def sop_of(folder: Path) -> float | None:
     return float(values[0])
 
 
-def facts_of(folder: Path) -> dict[str, str]:
+def facts_of(folder: Path) -> ClinicalFacts:
+    """Return what the patients table says about the folder's patient."""
     row = _row_of(folder)
     if row is None:
-        return {}
-    return {fact: row.texts(key)[0] for fact, keys in FACTS.items() for key in keys if row.has_values(key)}
+        return ClinicalFacts()
+    return ClinicalFacts(
+        **{fact: row.texts(key)[0] for fact, keys in FACTS.items() for key in keys if row.has_values(key)}
+    )

@@ -12,7 +12,6 @@ from pipeline.errors import extra
 from pipeline.segments.data import Values
 from pipeline.segments.protocol import Estimator, Lesson
 
-TREE_MODELS = ("rf", "lightgbm", "xgboost", "catboost")
 INNER_FOLDS = 5
 ROWS_A_TREE = 30_000
 """So that a forest of a large table fits in memory."""

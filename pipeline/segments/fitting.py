@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
 
 import numpy as np
 
@@ -60,7 +59,7 @@ class Problem:
 
     def flat(self, inputs: Values) -> Values:
         """One row a segment. Nothing is fitted, and no row affects another."""
-        if self.on_signals and self.settings.model == "best":
+        if self.on_signals and self.settings.classifier.describes_signals:
             from pipeline.segments.descriptors import describe
 
             return describe(inputs)
@@ -93,9 +92,7 @@ class Problem:
             # A row and its copies must stay on one side of an inner fold.
             splitter = Splitter(splitter.strata, self.splitter.part(rows).assign(15)[origins], False, settings.seed)
         lesson = Lesson(values, labels[origins], splitter, settings, channels, progress)
-        return Fitted(
-            self, rows, preparation, import_module(f"pipeline.segments.{settings.classifier.module}").fit(lesson)
-        )
+        return Fitted(self, rows, preparation, settings.classifier.load().fit(lesson))
 
 
 @dataclass(frozen=True, eq=False)

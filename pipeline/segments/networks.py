@@ -58,9 +58,9 @@ def fit(lesson: Lesson) -> Estimator:
     report = keras.callbacks.LambdaCallback(
         on_epoch_end=lambda epoch, _: lesson.progress((epoch + 1) / settings.epochs)
     )
-    batch = 64 if settings.model == "epilepsynet" else 128
+    batch = settings.classifier.batch_size
     network.fit(lesson.values, lesson.labels, batch, settings.epochs, verbose=0, callbacks=[report])
-    return Perceptron(network) if settings.model.startswith(("epilepsynet", "dnn")) else Network(network)
+    return Perceptron(network) if settings.classifier.dense else Network(network)
 
 
 def _body(model: str, row: Any, channels: int) -> Any:

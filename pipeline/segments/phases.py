@@ -52,7 +52,7 @@ def phases_of(timeline: Timeline) -> tuple[Rows, Rows, Rows]:
 
 def cut_phases(patients: Sequence[Patient], progress: Progress = silent) -> Segments:
     """Several patients are grouped by patient, and one by seizure. They keep the channels or columns that all have."""
-    if len({(p.timeline.window_seconds, p.origin["simulated"]) for p in patients}) > 1:
+    if len({(p.timeline.window_seconds, p.origin.simulated) for p in patients}) > 1:
         raise InputError("These patients differ in their window length, or mix simulated and real data. Choose fewer.")
     rows, phases, nearest = zip(*(phases_of(patient.timeline) for patient in patients), strict=True)
     present, labels = np.unique(np.concatenate(phases), return_inverse=True)
@@ -66,7 +66,7 @@ def cut_phases(patients: Sequence[Patient], progress: Progress = silent) -> Segm
         "seizure": np.flatnonzero(present == DURING).tolist(),
         "groups": np.repeat(np.arange(len(rows)), list(map(len, rows))) if several else nearest[0],
         "unit": "patient" if several else "seizure",
-        "simulated": patients[0].origin["simulated"],
+        "simulated": patients[0].origin.simulated,
         "warnings": [f"No window is in the phase “{name}”." for n, name in enumerate(PHASES) if n not in present],
     }
     if any(seizure.end is None for patient in patients for seizure in patient.timeline.history.seizures):

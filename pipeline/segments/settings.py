@@ -6,51 +6,93 @@ from itertools import product
 from typing import Any, Self
 
 from pipeline.errors import InputError
+from pipeline.registry import Entry, Registry
 from pipeline.settings import check_range
 
+_CLASSICAL = "pipeline.segments.classical"
+_NETWORKS = "pipeline.segments.networks"
 
-@dataclass(frozen=True)
-class Classifier:
-    title: str
-    module: str
-    """Its `fit` makes the estimator."""
+
+@dataclass(frozen=True, kw_only=True)
+class Classifier(Entry):
+    """A classifier of segments on offer. Its module has a function `fit(lesson)` that returns an `Estimator`."""
+
     scaling: str = "robust"
     selection: str = "forest"
+    """The scaling and the selection of features that it gets unless the user chooses others."""
     reads_signals: bool = False
-    """Where the segments have them. It reads their features otherwise."""
+    """Whether it reads the segments' signals where they have them, rather than their features."""
+    describes_signals: bool = False
+    """Whether it gets descriptors of those signals, rather than their samples."""
     most_rows: int = 2_000_000
     quick: bool = True
     """Whether it can predict the 50,000 rows that the paper's KernelSHAP takes for one segment."""
+    trees: bool = False
+    """Whether TreeSHAP can explain it."""
+    margin_options: tuple[tuple[str, Any], ...] = ()
+    """For boosted trees, the arguments that make `predict` return log-odds."""
+    dense: bool = False
+    """For a network, whether all of its layers are dense, so that NumPy can run it."""
+    batch_size: int = 128
 
 
-def _network(title: str) -> Classifier:
-    return Classifier(title, "networks", "standard", "none", reads_signals=True, most_rows=100_000, quick=False)
+def _network(key: str, title: str, dense: bool = False) -> Classifier:
+    """Return the entry of a network that reads standardised signals."""
+    return Classifier(
+        key,
+        title,
+        _NETWORKS,
+        scaling="standard",
+        selection="none",
+        reads_signals=True,
+        most_rows=100_000,
+        quick=False,
+        dense=dense,
+    )
 
 
-_DEEP = {
-    "dnn": _network("DNN"),
-    "dnn-dropout": _network("DNN with extra dropout"),
-    "cnn": _network("CNN"),
-    "cnn-dropout": _network("CNN with extra dropout"),
-    "conv1d-lstm": _network("Conv1D+LSTM"),
-    "conv1d-lstm-dropout": _network("Conv1D+LSTM with extra dropout"),
-    "lstm": _network("LSTM"),
-    "bilstm": _network("BiLSTM"),
-    "gru": _network("GRU"),
-}
-CLASSIFIERS = {
-    "best": Classifier("Best blend", "best", "none", "none", reads_signals=True, quick=False),
-    "epilepsynet": Classifier("EpilepsyNet-XAI", "networks", selection="none"),
-    "rf": Classifier("Random forest", "classical"),
-    "svc": Classifier("Support vector classifier", "classical", most_rows=50_000, quick=False),
-    "knn": Classifier("Nearest neighbours", "classical", most_rows=300_000, quick=False),
-    "lightgbm": Classifier("LightGBM", "classical"),
-    "xgboost": Classifier("XGBoost", "classical"),
-    "catboost": Classifier("CatBoost", "classical"),
-    "stacking": Classifier("Stacking ensemble", "classical", "standard", "umap-fft", most_rows=50_000, quick=False),
-    "eegnet": _network("EEGNet"),
-    **_DEEP,
-}
+_DEEP_COMPARISON = (
+    _network("dnn", "DNN", dense=True),
+    _network("dnn-dropout", "DNN with extra dropout", dense=True),
+    _network("cnn", "CNN"),
+    _network("cnn-dropout", "CNN with extra dropout"),
+    _network("conv1d-lstm", "Conv1D+LSTM"),
+    _network("conv1d-lstm-dropout", "Conv1D+LSTM with extra dropout"),
+    _network("lstm", "LSTM"),
+    _network("bilstm", "BiLSTM"),
+    _network("gru", "GRU"),
+)
+CLASSIFIERS = Registry(
+    "model",
+    Classifier(
+        "best",
+        "Best blend",
+        "pipeline.segments.best",
+        scaling="none",
+        selection="none",
+        reads_signals=True,
+        describes_signals=True,
+        quick=False,
+    ),
+    Classifier("epilepsynet", "EpilepsyNet-XAI", _NETWORKS, selection="none", dense=True, batch_size=64),
+    Classifier("rf", "Random forest", _CLASSICAL, trees=True),
+    Classifier("svc", "Support vector classifier", _CLASSICAL, most_rows=50_000, quick=False),
+    Classifier("knn", "Nearest neighbours", _CLASSICAL, most_rows=300_000, quick=False),
+    Classifier("lightgbm", "LightGBM", _CLASSICAL, trees=True, margin_options=(("raw_score", True),)),
+    Classifier("xgboost", "XGBoost", _CLASSICAL, trees=True, margin_options=(("output_margin", True),)),
+    Classifier("catboost", "CatBoost", _CLASSICAL, trees=True, margin_options=(("prediction_type", "RawFormulaVal"),)),
+    Classifier(
+        "stacking",
+        "Stacking ensemble",
+        _CLASSICAL,
+        scaling="standard",
+        selection="umap-fft",
+        most_rows=50_000,
+        quick=False,
+    ),
+    _network("eegnet", "EEGNet"),
+    *_DEEP_COMPARISON,
+)
 CHOICES = {
     "model": tuple(CLASSIFIERS),
     "task": ("all", "binary"),
@@ -60,7 +102,7 @@ CHOICES = {
     "sampling": ("none", "under", "over", "smote"),
 }
 PAPER_GRID: dict[str, Sequence[Any]] = {
-    "model": tuple(_DEEP),
+    "model": tuple(network.key for network in _DEEP_COMPARISON),
     "scaling": ("standard", "minmax"),
     "selection": ("none", "pca", "chi2"),
     "keep": (90, 80, 70, 60, 50, 28),

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from django_tasks import task
 
-from analysis.conjectures import NO_MODEL, Plan, check_for_segments, module_of
+from analysis.conjectures import NO_MODEL, TESTS, Plan, check_for_segments
 from pipeline.errors import InputError
 from pipeline.progress import Progress, silent
 from studyapp.conjectures import testing
@@ -59,9 +59,9 @@ def open_seal(user: User, conjecture: Conjecture, seal: Seal) -> None:
 def _check(conjecture: Conjecture, plan: Plan) -> None:
     if conjecture.run.segments_id:
         check_for_segments(plan, conjecture.run.classified().settings)
-    if module_of(plan.test).RETRAINS and not conjecture.run.has_model:
+    if plan.entry.retrains and not conjecture.run.has_model:
         raise InputError(NO_MODEL)
-    if module_of(plan.test).RETRAINS and conjecture.run.parent_id:
+    if plan.entry.retrains and conjecture.run.parent_id:
         raise InputError(f"This run is a retrain itself. Test its parent, run {conjecture.run.parent_id}.")
 
 
@@ -82,7 +82,7 @@ def new_attempt(user: User, conjecture: Conjecture, plan: Plan, *, queued: bool 
         )
         if queued:
             light = not conjecture.cohort and {conjecture.run.model, plan.model} <= {"logistic", ""}
-            queue = attempt_task.using(queue_name="quick" if light or not module_of(plan.test).RETRAINS else "slow")
+            queue = attempt_task.using(queue_name="quick" if light or not plan.entry.retrains else "slow")
             attempt.job = jobs.enqueue(queue, f"The test “{plan.test}”", attempt.pk, user.pk, study=study)
             attempt.save()
         entry.about(conjecture, attempt=attempt.pk)
@@ -111,7 +111,7 @@ def make_step(user: User, attempt: Attempt, guide: Guide, interview: Interview |
     if result is None:
         raise InputError("This attempt has no result to show.")
     # The claim itself is left out: it may hold another participant's words.
-    text = f"We tested this idea: {module_of(attempt.plan['test']).CLAIM}\n\n{attempt.status}. {result['sentence']}"
+    text = f"We tested this idea: {TESTS[attempt.plan['test']].title}\n\n{attempt.status}. {result['sentence']}"
     shown: dict[str, Any] = {}
     if attempt.conjecture.run.segments_id:
         shown = {"run": attempt.retrains.last(), "kind": "segment_confusion"}

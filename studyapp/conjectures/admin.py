@@ -11,7 +11,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.html import format_html
 
-from analysis.conjectures import Plan, module_of
+from analysis.conjectures import Plan
 from pipeline.errors import InputError
 from studyapp.conjectures import actions
 from studyapp.conjectures.forms import AdminRunsForm, PlanForm
@@ -78,6 +78,6 @@ class RunAdmin(TestingAdmin):
         form.fields["study"].queryset = studies_of(request.user, Right.CODE)  # type: ignore[attr-defined]
 
         def raised(run: Run, plan: Plan) -> Conjecture:
-            return actions.raise_conjecture(request.user, form.cleaned_data["study"], module_of(plan.test).CLAIM, run)
+            return actions.raise_conjecture(request.user, form.cleaned_data["study"], plan.entry.title, run)
 
         return self.ask_and_start(request, form, queryset, raised)

@@ -3,8 +3,8 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest
 
-from analysis.conjectures import TESTS, Plan, module_of
-from pipeline.predictors import MODELS
+from analysis.conjectures import TESTS, Plan
+from pipeline.predictors import PREDICTORS
 from studyapp.core.forms import Form, paragraph
 from studyapp.core.models import Study
 from studyapp.runs.models import Run
@@ -20,7 +20,7 @@ class ConjectureForm(Form):
 
 class PlanForm(Form):
     test = forms.ChoiceField(
-        choices=lambda: [(name, f"{name}: {module_of(name).CLAIM}") for name in TESTS], initial="muscle"
+        choices=lambda: [(name, f"{name}: {TESTS[name].title}") for name in TESTS], initial="muscle"
     )
     only = forms.CharField(max_length=500, required=False, help_text=_NAMES)
     without = forms.CharField(max_length=500, required=False)
@@ -28,23 +28,23 @@ class PlanForm(Form):
     forecaster = forms.BooleanField(required=False, label="Compare with the circadian forecaster")
     sop = forms.FloatField(required=False, label="SOP in minutes")
     threshold = forms.FloatField(required=False)
-    model = forms.ChoiceField(choices=[("", "The same"), *MODELS.items()], required=False)
+    model = forms.ChoiceField(choices=[("", "The same"), *PREDICTORS.choices()], required=False)
     margin = forms.FloatField(initial=Plan.margin, label="Margin: the smallest effect that matters")
 
     def __init__(self, request: HttpRequest, **options: Any) -> None:
         super().__init__(request, **options)
         for name, field in self.fields.items():
-            if tests := [test for test in TESTS if name in module_of(test).TAKES]:
+            if tests := [test for test in TESTS if name in TESTS[test].takes]:
                 field.widget.attrs["data-for"] = " ".join(tests)
 
     def keep_only(self, test: str) -> None:
-        self.fields["test"].choices = [(test, f"{test}: {module_of(test).CLAIM}")]  # type: ignore[attr-defined]
+        self.fields["test"].choices = [(test, f"{test}: {TESTS[test].title}")]  # type: ignore[attr-defined]
         self.fields["only"].help_text = "With commas: features, families, bands, or groups such as time or entropy."
 
     def plan(self) -> Plan:
         """Without what was typed for another test and then hidden."""
         values = self.cleaned_data
-        return Plan(**{name: values[name] for name in ("test", "margin", *module_of(values["test"]).TAKES)})
+        return Plan(**{name: values[name] for name in ("test", "margin", *TESTS[values["test"]].takes)})
 
 
 class AdminRunsForm(PlanForm):

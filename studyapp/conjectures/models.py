@@ -5,7 +5,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from analysis.conjectures import Plan, rule_of
+from analysis.conjectures import Plan
 from studyapp.coding.models import Memo, Quotation
 from studyapp.core.models import Job, StudyData
 from studyapp.interviews.models import Step
@@ -48,7 +48,7 @@ class Conjecture(StudyData):
         return f"all {kind} with a run of {self.run.model}" if self.cohort else str(self.run)
 
     def rule_of(self, plan: Plan) -> str:
-        return rule_of(plan.test, f"{plan.margin:g}", bool(self.run.segments_id))
+        return plan.entry.rule_for_segments(f"{plan.margin:g}") if self.run.segments_id else plan.rule
 
     @property
     def status(self) -> str:
@@ -93,9 +93,9 @@ class Attempt(StudyData):
             return None
         findings = [Finding(**row["finding"]) for row in self.rows]
         tries = Attempt.objects.of(self.study).filter(family=self.family).values("fingerprint").distinct().count()
-        found = (across(findings) if self.conjecture.cohort else findings[0]).judged(tries)
+        found = (across(findings) if self.conjecture.cohort else findings[0]).judged(tries).to_json()
         rows = [
-            {"run": row["run"], "patient": row["name"], "retrains": row["retrains"]} | finding.judged(tries)
+            {"run": row["run"], "patient": row["name"], "retrains": row["retrains"]} | finding.judged(tries).to_json()
             for row, finding in zip(self.rows, findings, strict=True)
         ]
         standing = "confirmatory" if self.confirmatory else "exploratory"

@@ -12,7 +12,7 @@ from analysis.qualitative import agreement, coreq
 from explanations.drawing.figures import render
 from explanations.kinds import KINDS
 from pipeline.errors import InputError
-from pipeline.predictors import MODELS
+from pipeline.predictors import model_title
 from studyapp.coding import tables
 from studyapp.coding.analysis_views import in_words
 from studyapp.coding.codebook import Tree
@@ -60,7 +60,7 @@ class _Report:
         kinds = set(Run.objects.filter(pk__in=used).values_list("model", "patient__simulated"))
         for group in (group for group in cohorts.groups() if (group.model, group.simulated) in kinds):
             runs = [run for run, _ in group.rows]
-            yield Heading(MODELS.get(group.model, group.model) + ", simulated patients" * group.simulated, 3)
+            yield Heading(model_title(group.model) + ", simulated patients" * group.simulated, 3)
             yield from dict.fromkeys(map(_method, runs))
             yield Table(formatting.score_rows(runs))
             yield formatting.cohort_sentences(group.summary)

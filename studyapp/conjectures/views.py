@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
-from analysis.conjectures import TESTS, Plan, rule_of
+from analysis.conjectures import TESTS, Plan
 from pipeline.errors import InputError
 from studyapp.coding.actions import quotation_at
 from studyapp.coding.models import Memo, Quotation
@@ -100,7 +100,7 @@ def conjecture(request: Request, study: Study, conjecture_id: int) -> HttpRespon
         return redirect(conjecture)
     context: dict[str, Any] = {"study": study, "tab": "conjectures", "conjecture": conjecture, "form": form}
     context |= {"attempts": attempts, "attempt": shown, "sealed": Seal.objects.of(study).filter(opened=None)}
-    context["rules"] = [(name, rule_of(name, "the margin", of_segments)) for name in TESTS]
+    context["rules"] = [(name, test.rule("the margin")) for name, test in TESTS.items()]
     context["frozen"] = Plan(**conjecture.plan) if conjecture.registered else None
     if shown and shown.result:
         runs = Run.objects.filter(pk__in=[row["run"] for row in shown.rows]).select_related("patient")

@@ -68,7 +68,7 @@ def already_imported(name: str, source: Source, replace: bool) -> Dataset | None
     """The patient's data, if it is the same as `source`. Raises if `source` may not take its place."""
     patient = find_patient(name)
     current = patient.dataset if patient else None
-    if patient and patient.simulated != source.origin["simulated"]:
+    if patient and patient.simulated != source.origin.simulated:
         raise InputError(f"Patient {patient} exists, and simulated and real data do not mix. Give another --name.")
     if current and current.checksum != source.checksum and not replace:
         raise InputError(
@@ -90,7 +90,7 @@ def import_patient(name: str, source: Source, *, replace: bool = False, progress
         source.store(folder_for(dataset), progress, like=earlier.open(sealed_too=True) if earlier else None)
         with transaction.atomic():
             already_imported(name, source, replace)  # Another import may have taken the name meanwhile.
-            dataset.patient = _patient(name, source.origin["simulated"])
+            dataset.patient = _patient(name, source.origin.simulated)
             dataset.save()
     return dataset
 

@@ -7,14 +7,14 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html
 
-from pipeline.predictors import MODELS
+from pipeline.predictors import PREDICTORS
 from studyapp.core.admin import ReadOnlyAdmin
 from studyapp.runs import tasks
 from studyapp.runs.models import Patient
 
 
 def _training_action(model: str) -> Callable[..., HttpResponse]:
-    @admin.action(description=f"Train: {MODELS[model]}")
+    @admin.action(description=f"Train: {PREDICTORS[model].title}")
     def train(_: Any, request: Any, queryset: QuerySet[Patient]) -> HttpResponse:
         return redirect(tasks.start_training(queryset, model))
 
@@ -28,7 +28,7 @@ class PatientAdmin(ReadOnlyAdmin):
     fields = ["name", "page"]
     search_fields = ["name"]
     ordering = ["name"]
-    actions = [_training_action(model) for model in MODELS]
+    actions = [_training_action(model) for model in PREDICTORS]
 
     @admin.display(description="Page")
     def page(self, patient: Patient) -> str:

@@ -65,7 +65,7 @@ def groups() -> list[Group]:
         grouped[run.model, run.whose.simulated].append(run)
     found = []
     for (model, simulated), runs in grouped.items():
-        scores = [Score(**run.score) for run in runs]
+        scores = [Score.from_json(run.score) for run in runs]
         rows = list(zip(runs, holm([score.p_value for score in scores]), strict=True))
         summary = {"model": model, "simulated": simulated} | asdict(summarise(scores))
         corners = find_corners({run.whose.name: score for run, score in zip(runs, scores, strict=True)})

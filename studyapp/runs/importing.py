@@ -6,6 +6,7 @@ from typing import Any
 from explanations.overview.patient_timeline import overview
 from pipeline.clock import iso
 from pipeline.errors import InputError
+from pipeline.origin import OriginKind
 from pipeline.patient import Source
 from pipeline.progress import Progress, within
 from pipeline.recordings.corpus import find_patients, patient_name
@@ -32,7 +33,7 @@ def import_path(path: Path, options: dict[str, Any], progress: Progress) -> list
         source = read_patient(folder, settings, hints)
         actions.already_imported(name, source, replace)
         # A cohort's feature tables would not fit in memory together, so they are read again.
-        sources.append(None if source.origin["kind"] == "table" and len(folders) > 1 else source)
+        sources.append(None if source.origin.kind is OriginKind.TABLE and len(folders) > 1 else source)
     return [
         actions.import_patient(
             name,
@@ -68,7 +69,7 @@ def _described(dataset: Dataset) -> dict[str, Any]:
     return {
         "patient": dataset.patient.name,
         "simulated": dataset.patient.simulated,
-        "layout": data.origin["layout"],
+        "layout": data.origin.layout,
         "hours": data.timeline.hours,
         "channels": data.channels,
         "features": len(data.columns),

@@ -13,7 +13,7 @@ from django.utils.http import urlencode
 
 from explanations.kinds import Trait, traits_of, traits_of_segments
 from pipeline.errors import InputError
-from pipeline.predictors import MODELS
+from pipeline.predictors import model_title
 from pipeline.segments.settings import CLASSIFIERS
 from studyapp.core.models import Job, StudyData
 
@@ -249,7 +249,7 @@ class Run(Stored):
 
     @property
     def model_title(self) -> str:
-        return CLASSIFIERS[self.model].title if self.segments_id else MODELS.get(self.model, self.model)
+        return CLASSIFIERS[self.model].title if self.segments_id else model_title(self.model)
 
     @property
     def has_model(self) -> bool:
@@ -310,7 +310,7 @@ class Training(models.Model):
     jobs = models.ManyToManyField(Job, related_name="+")
 
     def __str__(self) -> str:
-        return f"Training: {MODELS[self.model]}"
+        return f"Training: {model_title(self.model)}"
 
     def get_absolute_url(self) -> str:
         return reverse("training", args=[self.pk])

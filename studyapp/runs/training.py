@@ -7,7 +7,7 @@ import pipeline.run
 from pipeline.cluster import train_each
 from pipeline.errors import InputError
 from pipeline.periods import split
-from pipeline.predictors import predictor_named
+from pipeline.predictors import PREDICTORS
 from pipeline.progress import Progress, silent
 from pipeline.settings import Settings
 from pipeline.storage import checksum, library_versions
@@ -23,7 +23,7 @@ def train_many(
     scheduler: str | None = None,
 ) -> dict[Patient, Run | str]:
     """Each patient's run, or why there is none. Every run is stored as soon as it is finished."""
-    predictor_named(model)
+    PREDICTORS.named(model)
     outcomes: dict[Patient, Run | str] = {}
     pending, folders = {}, {}
     with actions.storing() as folder_for:

@@ -82,7 +82,7 @@ def add_run(segments: SegmentSet, result: SegmentRun, parent: Run | None = None)
     if not run.pk:
         with storing() as folder_for:
             result.save(folder_for(run))
-            run.whole_score = score_segments(result)
+            run.whole_score = score_segments(result).to_json()
             run.save()
     return run
 

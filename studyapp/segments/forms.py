@@ -76,7 +76,7 @@ class SegmentsForm(Form):
 class ClassifyForm(Form):
     MAIN = ("model", "task", "split")
 
-    model = forms.ChoiceField(choices=[(key, each.title) for key, each in CLASSIFIERS.items()])
+    model = forms.ChoiceField(choices=CLASSIFIERS.choices)
     task, split = _choice("task"), _choice("split")
     scaling, selection = _choice("scaling", own=True), _choice("selection", own=True)
     keep = ListField(float, label="Percentages for PCA or chi-square", help_text="Such as 90, 50. Each makes a run.")

@@ -18,6 +18,7 @@ from pipeline.recordings.folders import read_patient
 from pipeline.recordings.outputs import read_outputs
 from pipeline.recordings.simulator.recipe import Recipe, Truth
 from pipeline.recordings.simulator.simulation import Simulation
+from pipeline.run import Run
 from pipeline.settings import Settings
 from pipeline.training import train
 from tests import builders
@@ -72,10 +73,9 @@ def test_simulated_truths_get_their_verdicts(truth, expected, tmp_path):
 @pytest.fixture(scope="module")
 def gamma_at_t7(tmp_path_factory):
     folder = tmp_path_factory.mktemp("nine")
-    source = read_patient(builders.table_patient(folder / "in", onsets=tuple(range(9, 82, 9))))
-    patient = source.store(folder / "stored")
-    history = replace(patient.timeline.history, facts={"focus": "left temporal"})
-    patient = replace(patient, timeline=replace(patient.timeline, history=history))
+    given = builders.table_patient(folder / "in", onsets=tuple(range(9, 82, 9)))
+    (given / "patients.csv").write_text("patient,focus,side\nin,temporal,left\n")
+    patient = read_patient(given).store(folder / "stored")
     return train(patient, Settings(sop_grid=(40,), k_grid=(3,))), patient
 
 
@@ -88,6 +88,7 @@ def gamma_at_t7(tmp_path_factory):
         ("features", {"without": "hjorth"}, "refuted"),
         ("channels", {"only": "t3"}, "supported"),
         ("channels", {"without": "focus"}, "supported"),
+        ("channels", {"only": "focus"}, "supported"),
         ("channels", {"only": "occipital"}, "refuted"),
         ("channels", {"only": "left"}, "supported"),
         ("settings", {"threshold": 1.0}, "refuted"),
@@ -97,6 +98,18 @@ def gamma_at_t7(tmp_path_factory):
 )
 def test_retrains_find_what_was_planted(gamma_at_t7, test, options, expected):
     assert verdict(test, Material(*gamma_at_t7), **options) == expected
+
+
+@pytest.mark.parametrize("model", ["logistic", "svm", "xgboost"])
+def test_a_retrain_uses_the_predictor_that_made_the_run(table_patient, model, tmp_path):
+    run = train(table_patient, Settings(sop_grid=(40,), k_grid=(3,), c_grid=(1,)), predictor=model)
+    run.save(tmp_path / "run")
+    for original in (run, Run.open(tmp_path / "run")):
+        material = Material(original, table_patient)
+        verdict("features", material, only="gamma")
+        (retrain,) = material.retrains.values()
+        assert type(retrain.model) is type(run.model)
+        assert retrain.model.members == run.model.members
 
 
 def test_a_better_threshold_is_supported(gamma_at_t7):

@@ -97,8 +97,8 @@ def test_holm_skips_undefined_p_values():
 
 def test_the_forecasts_of_pinto_2023(published):
     ours, clock = published["8902"].forecast, published["8902"].circadian
-    assert (ours["forecast"], round(ours["warning_hours"], 2)) == (2, 1.28)
-    assert (clock["forecast"], round(clock["warning_hours"], 2)) == (1, 1.80)
+    assert (ours.forecast, round(ours.warning_hours, 2)) == (2, 1.28)
+    assert (clock.forecast, round(clock.warning_hours, 2)) == (1, 1.80)
     assert published["8902"].forecast_winner == "model"
     assert {name for name, score in published.items() if score.circadian} == {"8902", "93402", "402"}
     assert published["101702"].forecast_winner is None

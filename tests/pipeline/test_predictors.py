@@ -10,7 +10,7 @@ from analysis.score import score_run
 from pipeline.errors import InputError
 from pipeline.features.windows import window_features
 from pipeline.patient import Patient
-from pipeline.predictors import MODELS, networks
+from pipeline.predictors import PREDICTORS, networks
 from pipeline.raw import RawEeg
 from pipeline.recordings.folders import read_patient
 from pipeline.recordings.outputs import read_outputs, write_output
@@ -18,7 +18,7 @@ from pipeline.run import Run
 from pipeline.training import train
 from tests.builders import QUICK, at, noise, predictor, write_edf, write_seizures
 
-every_model = pytest.mark.parametrize("model", [*MODELS, "own"])
+every_model = pytest.mark.parametrize("model", [*PREDICTORS, "own"])
 
 
 @every_model
@@ -53,10 +53,11 @@ def test_the_seed_and_the_training_period_alone_decide_the_model(simulated, mode
     np.testing.assert_array_equal(again.model.votes(patient, test, lambda share: None), original.votes)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", PREDICTORS)
 def test_a_saved_model_votes_the_same(simulated, model, tmp_path):
     simulated.run(model).save(tmp_path)
     run = Run.open(tmp_path)
+    assert run.predictor == model
     first = simulated.patient.rows_of(run.timeline).start + (late := int(run.firing_power.argmax()) - 900)
     votes = run.model.votes(simulated.patient, slice(first, first + 900), lambda share: None)
     np.testing.assert_array_equal(votes, simulated.run(model).votes[late : late + 900])

@@ -101,7 +101,7 @@ def test_written_imported_and_trained_it_is_predicted_from_the_planted_channel(f
     influence = np.abs(run.model.seen.standard(run.inputs) * run.model.weights).mean(axis=0)
     assert planted[:15].all()
     assert planted[influence.argmax()]
-    assert patient.origin["simulated"]
+    assert patient.origin.simulated
     assert patient.timeline.history == SIMULATION.history
 
 

@@ -43,8 +43,8 @@ def test_importing_moved_files_relinks_them(command, tmp_path):
     command("import_patient", folder_with_eeg(tmp_path / "old" / "p"))
     shutil.move(tmp_path / "old", tmp_path / "new")
     command("import_patient", tmp_path / "new" / "p")
-    (link,) = Patient.objects.get().datasets.get().open().origin["files"]
-    assert link["path"] == str((tmp_path / "new" / "p" / "a.edf").resolve())
+    (link,) = Patient.objects.get().datasets.get().open().origin.files
+    assert link.path == str((tmp_path / "new" / "p" / "a.edf").resolve())
 
 
 def test_an_upload_is_imported_in_the_background_and_kept_without_identity(admin_client, tmp_path, home, work):

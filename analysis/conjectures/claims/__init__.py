@@ -1,1 +1,1 @@
-"""One module a test. Each follows `analysis.conjectures.Test`."""
+"""One module a test. `analysis.conjectures.TESTS` lists them."""

@@ -10,8 +10,7 @@ from pipeline.errors import InputError
 from pipeline.features.catalogue import Column, names_in
 from pipeline.recordings.channels import channel_name
 
-CLAIM = "These electrodes are enough (only), or needed (without)."
-RULE, TAKES, RETRAINS = features.RULE, features.TAKES, True
+RULE = features.RULE
 _SIDES = {"left": -1, "right": 1}
 
 
@@ -23,7 +22,7 @@ def test(material: Material, plan: Plan) -> Finding:
         if side := _SIDES.get(word.lower()):
             own = {electrode for electrode in electrodes if side * (position(electrode) or (0, 0))[0] > 0.01}
         elif word.lower() == "focus":
-            own = set(focus_electrodes(patient.timeline.history.facts.get("focus", "")))
+            own = set(focus_electrodes(patient.timeline.history.facts.focus_with_side))
         else:
             exact = {name for name in (*parts, *electrodes) if name.casefold() == channel_name(word).casefold()}
             own = exact or set(focus_electrodes(word))

@@ -13,13 +13,10 @@ from pipeline.forecast import circadian_warning
 from pipeline.periods import Phase
 from pipeline.run import Run
 
-CLAIM = "False alarms return at the same time of day; or (forecaster) the model does no better than the clock."
 RULE = """False alarms under 3 h apart form a cluster. Supported if they are more concentrated in the day than under
 95% of random moves of each cluster to other interictal time, and refuted if resampling ten or more clusters puts the
 concentration below 0.3. With “forecaster”: supported if both a paired t-test and a sign test put the model's gain in
 seizures forecast beyond chance below {margin:g}, and refuted if both put it above."""
-TAKES: tuple[str, ...] = ("forecaster",)
-RETRAINS = False
 DRAWS, SPREAD, FEWEST_TO_REFUTE = 4000, 0.3, 10
 
 

@@ -6,11 +6,8 @@ from analysis.conjectures.material import Material
 from analysis.conjectures.shifts import dependence
 from pipeline.clock import minutes
 
-CLAIM = "Firing Power rises over days."
 RULE = """Over at least two days, supported if a line through interictal Firing Power rises by {margin:g} or more, and
 by more than under 97.5% of circular shifts. Refuted if a jackknife over blocks puts the rise below {margin:g}."""
-TAKES: tuple[str, ...] = ()
-RETRAINS = False
 
 
 def test(material: Material, plan: Plan) -> Finding:

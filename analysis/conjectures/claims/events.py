@@ -7,11 +7,8 @@ from analysis.conjectures.shifts import dependence, inside, remembered
 from pipeline.clock import minutes
 from pipeline.timeline import Span
 
-CLAIM = "Alarms follow logged activities or changes of medication."
 RULE = """Supported if interictal Firing Power is {margin:g} or more higher during the events and the hour after them,
 and more so than under 95% of circular shifts. Refuted if a jackknife over blocks puts that below {margin:g}."""
-TAKES: tuple[str, ...] = ("event",)
-RETRAINS = False
 
 
 def test(material: Material, plan: Plan) -> Finding:

@@ -6,11 +6,8 @@ from analysis.conjectures.material import Material
 from analysis.conjectures.paired import WORSE_OR_AS_GOOD, with_a_part
 from pipeline.features.catalogue import columns_named
 
-CLAIM = "These features are enough (only), or needed (without)."
 RULE = f"""Given an original above chance: “only” is supported if the retrain is as good and refuted if it is clearly
 worse, and “without” the other way round. {WORSE_OR_AS_GOOD}"""
-TAKES: tuple[str, ...] = ("only", "without")
-RETRAINS = True
 
 
 def test(material: Material, plan: Plan) -> Finding:

@@ -12,11 +12,8 @@ from analysis.conjectures.paired import WORSE_OR_AS_GOOD, chance_p, difference, 
 from pipeline.errors import InputError
 from pipeline.features.catalogue import Column
 
-CLAIM = "The alarms come from muscle artefact."
 RULE = f"""Given an original above chance: refuted if absolute delta and theta power alone are above chance too, and
 supported if beta or gamma power is and those slow bands are clearly worse than it. {WORSE_OR_AS_GOOD}"""
-TAKES: tuple[str, ...] = ()
-RETRAINS = True
 BANDS = ("delta", "theta", "alpha", "beta", "gamma")
 _MEASURE = "Gain in separation of the better fast band over the slow bands"
 

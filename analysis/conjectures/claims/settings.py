@@ -7,12 +7,9 @@ from analysis.conjectures.finding import Finding, largest
 from analysis.conjectures.material import Material
 from analysis.conjectures.paired import chance_p, difference, more_seizures, skill
 
-CLAIM = "Another setting would predict better."
 RULE = """Skill is, for each test seizure, 1 for a hit and 0 for a miss, less the chance of a hit. Supported if the
 retrain is above chance and both a paired t-test and a sign test put its gain above {margin:g}; refuted if both put it
 below."""
-TAKES: tuple[str, ...] = ("sop", "threshold", "model")
-RETRAINS = True
 
 
 def test(material: Material, plan: Plan) -> Finding:

@@ -12,12 +12,9 @@ from pipeline.clock import minutes
 from pipeline.run import Run
 from pipeline.timeline import ASLEEP, AWAKE, Span
 
-CLAIM = "The model follows sleep or waking."
 RULE = """Supported if interictal Firing Power differs by {margin:g} or more between sleep and waking, or is that much
 higher within half an hour of changes between them, and more so than under circular shifts (allowing for the three
 tries). Refuted if neither effect reaches {margin:g} and the run is above chance with surrogates matched on state."""
-TAKES: tuple[str, ...] = ()
-RETRAINS = False
 _MEASURE = "Firing Power asleep less awake"
 _CHANGE = "A change between sleep and waking in a preictal period"
 

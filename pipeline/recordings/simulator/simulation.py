@@ -1,8 +1,6 @@
 """A simulated patient as recordings, as a source of features, and as a folder of EDF files."""
 
 import csv
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
 from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
@@ -13,51 +11,28 @@ import numpy as np
 from pipeline import storage
 from pipeline.clock import Time, iso, plain, seconds, to_time
 from pipeline.features.extraction import Extraction
+from pipeline.origin import Origin, OriginKind
 from pipeline.patient import Source
 from pipeline.progress import Progress, silent
 from pipeline.recordings.edf import SIMULATED_TRANSDUCER
-from pipeline.recordings.recording import Block, sample_at
 from pipeline.recordings.simulator.recipe import Recipe
+from pipeline.recordings.simulator.recordings import SimulatedRecording, simulate_recordings
 from pipeline.recordings.simulator.schedule import EPOCH, HOUR, Stage, make_schedule
-from pipeline.recordings.simulator.signals import Artefacts, Channel
 from pipeline.settings import FeatureSettings
-from pipeline.timeline import ASLEEP, AWAKE, History, Seizure, Span
+from pipeline.timeline import ASLEEP, AWAKE, ClinicalFacts, History, Seizure, Span
 
 EDF_RANGE_MICROVOLTS = 3200
-
-
-@dataclass(frozen=True)
-class SimulatedRecording:
-    channels: Mapping[str, Channel]
-    rate: int
-    start: Time
-    offset: int
-    """Seconds from the start of the simulation."""
-    seconds: int
-    name: str = "the simulation"
-
-    @property
-    def rates(self) -> Mapping[str, float]:
-        return dict.fromkeys(self.channels, self.rate)
-
-    def read(self, start: float, stop: float) -> Block:
-        first, last = (sample_at(self.offset + second, self.rate) for second in (start, stop))
-        return lambda channel: self.channels[channel].samples(first, last)
 
 
 class Simulation:
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
         schedule = make_schedule(recipe)
-        artefacts = Artefacts(recipe, schedule)
-        channels = {name: Channel(name, recipe, schedule, artefacts) for name in recipe.channels}
 
         def at(second: int) -> Time:
             return to_time(recipe.start) + seconds(second)
 
-        self.recordings = [
-            SimulatedRecording(channels, recipe.rate, at(start), start, end - start) for start, end in schedule.recorded
-        ]
+        self.recordings = simulate_recordings(recipe)
         awake = schedule.stages == Stage.AWAKE
         changes = [0, *(np.flatnonzero(np.diff(awake)) + 1).tolist(), len(awake)]
         self.history = History(
@@ -66,18 +41,13 @@ class Simulation:
                 Span(at(first * EPOCH), at(stop * EPOCH), AWAKE if awake[first] else ASLEEP)
                 for first, stop in pairwise(changes)
             ),
-            facts={"Focus": ", ".join(recipe.planted)},
+            facts=ClinicalFacts(focus=", ".join(recipe.planted)),
         )
 
     def source(self, settings: FeatureSettings | None = None) -> Source:
         """The patient, ready to be stored. Only the recipe is kept of the raw EEG."""
         settings = settings or FeatureSettings()
-        origin = {
-            "kind": "simulation",
-            "simulated": True,
-            "recipe": asdict(self.recipe),
-            "settings": asdict(settings),
-        }
+        origin = Origin(OriginKind.SIMULATION, simulated=True, recipe=self.recipe, settings=settings)
         return Source.of_eeg(Extraction(self.recordings, settings), self.history, origin, layout="simulation")
 
     def write_edf(self, folder: Path, progress: Progress = silent) -> None:
@@ -88,7 +58,7 @@ class Simulation:
                 ("onset", "end"),
                 *((plain(s.onset), plain(s.last_moment)) for s in self.history.seizures),
             ],
-            "patients": [("patient", "focus"), (folder.resolve().name, self.history.facts["Focus"])],
+            "patients": [("patient", "focus"), (folder.resolve().name, self.history.facts.focus)],
             "vigilance": [
                 ("start", "end", "state"),
                 *((plain(s.start), plain(s.end), s.label) for s in self.history.vigilance),

@@ -4,7 +4,7 @@ from django import forms
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from pipeline.predictors import MODELS
+from pipeline.predictors import PREDICTORS
 from studyapp.core import jobs
 from studyapp.core.access import Request
 from studyapp.core.forms import Form
@@ -15,7 +15,7 @@ from studyapp.runs.responses import attachment
 
 
 class TrainingForm(Form):
-    model = forms.ChoiceField(choices=MODELS)
+    model = forms.ChoiceField(choices=PREDICTORS.choices)
     patients = forms.ModelMultipleChoiceField(Patient.objects.none(), widget=forms.CheckboxSelectMultiple)
 
     def __init__(self, request: Request) -> None:

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from pipeline.errors import InputError
 from pipeline.features.catalogue import BANDS, FOR_SEGMENTS, catalogue
-from pipeline.predictors import MODELS
+from pipeline.predictors import PREDICTORS
 from pipeline.settings import Settings
 from studyapp.core.access import Request
 from studyapp.runs import tasks
@@ -21,12 +21,12 @@ def patient(request: Request, patient_id: int) -> HttpResponse:
     if patient.sealed_after == Seal.EVERYTHING:
         return render(request, "runs/patient.html", {"patient": patient, "sealed": SEALED})
     if request.method == "POST":
-        if request.POST.get("model") not in MODELS:
+        if request.POST.get("model") not in PREDICTORS:
             raise InputError("Choose a model.")
         tasks.start_training([patient], request.POST["model"])
         return redirect(patient)
     runs = [run for run in patient.runs.filter(parent=None).order_by("-pk") if run.score]
-    context: dict[str, object] = {"patient": patient, "runs": runs, "models": MODELS}
+    context: dict[str, object] = {"patient": patient, "runs": runs, "models": PREDICTORS}
     if dataset := patient.dataset:
         data = dataset.open()
         history, summary = data.timeline.history, overview(data.timeline, Settings())
@@ -42,9 +42,13 @@ def patient(request: Request, patient_id: int) -> HttpResponse:
             for seizure, role in summary.seizures
         ]
         context |= {"dataset": dataset, "data": data, "seizures": seizures, "obstacle": summary.obstacle}
-        context |= {"facts": history.facts, "quality": quality_by_channel(data), "gaps": len(data.timeline.gaps())}
+        context |= {
+            "facts": history.facts.labelled(),
+            "quality": quality_by_channel(data),
+            "gaps": len(data.timeline.gaps()),
+        }
     elif runs:
-        context["facts"] = runs[0].open().timeline.history.facts
+        context["facts"] = runs[0].open().timeline.history.facts.labelled()
     return render(request, "runs/patient.html", context)
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
-from analysis.conjectures import TESTS, Plan, module_of
+from analysis.conjectures import TESTS, Plan
 from pipeline.errors import InputError
 from studyapp.conjectures import actions
 from studyapp.conjectures.models import Conjecture
@@ -43,7 +43,7 @@ class Command(command.Command):
         run = numbered_run(options["run"])
         with transaction.atomic():
             user = first_account()
-            own, claim = study_named(user, study), claim.strip() or module_of(plan.test).CLAIM
+            own, claim = study_named(user, study), claim.strip() or plan.entry.title
             alike = [
                 c for c in Conjecture.objects.of(own).filter(run=run, cohort=cohort) if c.plan in ({}, asdict(plan))
             ]

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from pipeline.errors import InputError
-from pipeline.predictors import MODELS
+from pipeline.predictors import PREDICTORS
 from pipeline.settings import Settings
 from studyapp.core import command
 from studyapp.runs import cohorts
@@ -17,7 +17,7 @@ class Command(command.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("patients", nargs="*", metavar="PATIENT")
         parser.add_argument("--all", action="store_true", help="every patient who has EEG or features")
-        parser.add_argument("--model", choices=list(MODELS), type=str.lower, default="logistic")
+        parser.add_argument("--model", choices=list(PREDICTORS), type=str.lower, default="logistic")
         parser.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster that shares the data folder")
         shared.add_search(parser)
         shared.add_scoring(parser)

@@ -1,0 +1,15 @@
+"""What the typed results of this package have in common."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Result:
+    """A result whose fields can also be read by name, as in the JSON that commands print for it."""
+
+    def __getitem__(self, name: str) -> Any:
+        return vars(self)[name]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
