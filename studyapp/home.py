@@ -52,10 +52,15 @@ def secret_key(home: Path) -> str:
         create(home)
         with FileLock(home / "secret_key.lock"):
             if not path.exists():
-                with storage.atomic(path, durable=True) as draft:
-                    draft.touch(mode=0o600)
-                    draft.write_text(secrets.token_urlsafe(50), encoding="ascii")
+                write_secret(path, secrets.token_urlsafe(50))
     return path.read_text(encoding="ascii")
+
+
+def write_secret(path: Path, secret: str) -> None:
+    """Write a file that only this user can read, and that is whole even after a power cut."""
+    with storage.atomic(path, durable=True) as draft:
+        draft.touch(mode=0o600)
+        draft.write_text(secret, encoding="ascii")
 
 
 @contextmanager

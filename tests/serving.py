@@ -10,18 +10,24 @@ import requests
 
 from tests.builders import command_line
 
+OWN_PASSWORD = "chosen at the first login"
+
 
 class Server:
     """The real `serve` or `demo` command, with its workers: of this checkout, or of an installed `program`."""
 
     def __init__(self, home, command="serve", program=None, **environment):
+        self.home = home
+        self.command = command
         self.program = program
-        self.home, self.command, self.port, self.environment = home, command, 0, environment
+        self.environment = environment
+        self.port = 0
 
     def start(self):
         line = command_line(self.home, self.command, "--port", self.port, "--json")
         line["env"] |= self.environment
-        line["args"][:2] = [self.program] if self.program else line["args"][:2]
+        if self.program:
+            line["args"][:2] = [self.program]
         self.process = subprocess.Popen(**line, stdout=subprocess.PIPE)
         printed = ""
         while not printed.endswith("}\n"):
@@ -30,6 +36,20 @@ class Server:
         self.address = self.info["address"]
         self.port = self.address.rstrip("/").rpartition(":")[2]
         return self
+
+    def credentials(self):
+        """The username and password of the account that was announced. A generated password is replaced first."""
+        if self.info["password"] is None:
+            return {"username": self.info["username"], "password": OWN_PASSWORD}
+        announced = {key: self.info[key] for key in ("username", "password")}
+        visitor = Visitor(self, **announced)
+        if visitor.get("studies/", allow_redirects=False).status_code == 200:
+            return announced
+        new = {"old_password": announced["password"], "new_password1": OWN_PASSWORD, "new_password2": OWN_PASSWORD}
+        answer = visitor.post("password/", new)
+        assert answer.status_code == 302, answer.text
+        self.info["password"] = None
+        return self.credentials()
 
     def workers(self):
         return psutil.Process(self.process.pid).children()
@@ -43,10 +63,11 @@ class Visitor:
     """Logged in, by default as the first account."""
 
     def __init__(self, server, **credentials):
-        self.server, self.session = server, requests.Session()
+        self.server = server
+        self.session = requests.Session()
         self.session.trust_env = False
         self.get("login/")
-        answer = self.post("login/", credentials or {key: server.info[key] for key in ("username", "password")})
+        answer = self.post("login/", credentials or server.credentials())
         assert answer.status_code == 302, answer.text
 
     def get(self, path, **options):

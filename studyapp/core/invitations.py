@@ -1,46 +1,40 @@
-"""Links with which someone sets their password, for an owner to hand over. No e-mail is sent."""
+"""Bringing in new people, and the links with which they set a password. An owner hands a link over; no e-mail is sent.
 
-from typing import Any
+Whoever has a link can become that account, and its maker has it. So a link must open nothing that its maker may not
+see. That is checked when the link is made and again when it is used. If someone else's study has added the account
+in between, the link still works, and that membership is held until one of that study's owners confirms it.
+"""
+
+import hashlib
+import secrets
+from datetime import timedelta
 
 from django.contrib.auth.models import User
-from django.contrib.auth.tokens import PasswordResetTokenGenerator
-from django.contrib.auth.views import PasswordResetConfirmView
-from django.core.exceptions import ValidationError
-from django.http import HttpResponse
-from django.urls import reverse, reverse_lazy
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
 from pipeline.errors import InputError
-from studyapp.core.access import Right, change, studies_of
+from studyapp.core.access import Right, change, rights_of, studies_of
 from studyapp.core.actions import set_role
-from studyapp.core.login import account_key
-from studyapp.core.models import Invitation, LoginAttempt, Membership, Study
+from studyapp.core.models import HeldMembership, Invitation, Inviter, Membership, PasswordLink, Study
+
+LINK_LIFETIME = timedelta(days=3)
 
 
-class Tokens(PasswordResetTokenGenerator):
-    """A link also lapses when the account gains access, since its maker could use it too."""
-
-    def _make_hash_value(self, user: Any, timestamp: int) -> str:
-        studies = list(Membership.objects.filter(user=user).values_list("study", flat=True))
-        return f"{super()._make_hash_value(user, timestamp)} {studies} {user.is_staff} {user.is_superuser}"
-
-
-class Welcome(PasswordResetConfirmView):
-    template_name, token_generator = "core/welcome.html", Tokens()
-    post_reset_login, success_url = True, reverse_lazy("studies")
-
-    def get_user(self, uidb64: str) -> Any:
-        user = super().get_user(uidb64)
-        return user if user and user.is_active else None
-
-    def form_valid(self, form: Any) -> HttpResponse:
-        LoginAttempt.objects.filter(account=account_key(form.user.username)).delete()
-        return super().form_valid(form)
+def may_invite(user: User) -> bool:
+    """Tell whether this account may make accounts for new people."""
+    return user.is_superuser or Inviter.objects.filter(user=user).exists()
 
 
 def invite(user: User, study: Study, username: str, role: str) -> User:
-    """Make an account, without a password, that is a member."""
+    """Make an account that has no password yet, and add it to the study."""
     with change(user, study, "invite", Right.MANAGE) as entry:
+        if not may_invite(user):
+            raise PermissionDenied
         member = User(username=User.normalize_username(username))
         member.set_unusable_password()
         if User.objects.filter(username__iexact=member.username).exists():
@@ -51,19 +45,123 @@ def invite(user: User, study: Study, username: str, role: str) -> User:
             raise InputError(" ".join(error.messages)) from None
         member.save()
         Invitation.objects.of(study).create(study=study, user=member)
-        return entry.about(set_role(user, study, member.username, role), role=role)
+        set_role(user, study, member.username, role)
+        return entry.about(member, role=role)
+
+
+@transaction.atomic
+def admit(user: User, study: Study, username: str, role: str) -> User:
+    """Give an existing account a role in the study. This also confirms a membership that was held."""
+    member = set_role(user, study, username, role)
+    HeldMembership.objects.of(study).filter(user=member).delete()
+    return member
+
+
+def decline(user: User, held: HeldMembership) -> None:
+    """Drop a held membership without confirming it."""
+    with change(user, held.study, "remove_member", Right.MANAGE) as entry:
+        entry.about(held.user)
+        held.delete()
 
 
 def may_reset(user: User, study: Study, member: User) -> bool:
-    """Whoever has the link is that member, so it must open nothing that its maker cannot."""
-    elsewhere = Membership.objects.filter(user=member).exclude(study__in=studies_of(user, Right.IDENTIFY))
-    invited = Invitation.objects.of(study).filter(user=member).exists()
-    return user.is_superuser or (invited and not (member.is_staff or member.is_superuser or elsewhere.exists()))
+    """Tell whether `user`, who manages the study, may make a link for this member."""
+    if not _may_take_over(user, study, member):
+        return False
+    if user.is_superuser:
+        return True
+    held_elsewhere = HeldMembership.unscoped.filter(user=member).exclude(study__in=studies_of(user, Right.IDENTIFY))
+    return not _memberships_closed_to(user, member).exists() and not held_elsewhere.exists()
+
+
+def _may_take_over(user: User, study: Study, member: User) -> bool:
+    """Tell whether `user` may have everything that this account has, its memberships aside.
+
+    This is the one rule for who may set whose password. It holds both when a link is made and when it is used.
+    """
+    if user.is_superuser:
+        return True
+    if member.is_staff or member.is_superuser:
+        return False
+    if may_invite(member) and not may_invite(user):
+        return False
+    return Invitation.objects.of(study).filter(user=member).exists()
+
+
+def _memberships_closed_to(user: User, member: User) -> QuerySet[Membership]:
+    """Find the member's places in studies that `user` does not own. An administrator can set any password anyway."""
+    if user.is_superuser:
+        return Membership.objects.none()
+    return Membership.objects.filter(user=member).exclude(study__in=studies_of(user, Right.IDENTIFY))
 
 
 def password_link(user: User, study: Study, member: User) -> str:
-    """Its path. It works once, for three days."""
+    """Make a link that sets the member's password, once and within three days, and return its path.
+
+    Any earlier link for that account stops working.
+    """
     with change(user, study, "issue_password_link", Right.MANAGE) as entry:
-        if not may_reset(user, study, entry.about(member)):
-            raise InputError(f"{member} was not invited here, or belongs to other studies too. Ask an administrator.")
-        return reverse("welcome", args=[urlsafe_base64_encode(str(member.pk).encode()), Tokens().make_token(member)])
+        if not may_reset(user, study, member):
+            raise InputError(
+                f"{member} was not invited here, or has access beyond your own studies. Ask an administrator."
+            )
+        token = secrets.token_hex(20)
+        PasswordLink.unscoped.filter(user=member).delete()
+        PasswordLink.objects.of(study).create(study=study, user=member, maker=user, digest=_digest(member, token))
+        entry.about(member)
+    return reverse("welcome", args=[urlsafe_base64_encode(str(member.pk).encode()), token])
+
+
+def working_link(member: User, token: str) -> PasswordLink | None:
+    """Find the account's link, if this is its token and it may still be used."""
+    recent = PasswordLink.unscoped.filter(created__gt=timezone.now() - LINK_LIFETIME)
+    link = recent.filter(user=member, digest=_digest(member, token)).first()
+    if link is None or not member.is_active or not link.maker.is_active:
+        return None
+    if not link.study.memberships.filter(user=member).exists():
+        return None
+    if Right.MANAGE not in rights_of(link.maker, link.study):
+        return None
+    if not _may_take_over(link.maker, link.study, member):
+        return None
+    if any(map(_is_only_owner, _memberships_closed_to(link.maker, member))):
+        return None  # Nobody would be left to confirm that membership.
+    return link
+
+
+def holds_memberships(link: PasswordLink) -> bool:
+    """Tell whether using this link would put one of the account's memberships on hold."""
+    return _memberships_closed_to(link.maker, link.user).exists()
+
+
+@transaction.atomic
+def use_link(member: User, token: str, password: str) -> None:
+    """Set the account's password, and hold its memberships of the studies that the link's maker does not own."""
+    member.refresh_from_db(from_queryset=User.objects.select_for_update())
+    link = working_link(member, token)
+    if link is None:
+        raise InputError("This link has been used or has lapsed. Ask your study's owner for a new one.")
+    for membership in _memberships_closed_to(link.maker, member):
+        _hold(membership)
+    link.delete()
+    member.set_password(password)
+    member.save(update_fields=["password"])
+
+
+def _hold(membership: Membership) -> None:
+    study = membership.study
+    with change(membership.user, study, "hold_membership", Right.VIEW) as entry:
+        held = HeldMembership.objects.of(study)
+        held.update_or_create({"role": membership.role}, study=study, user=membership.user)
+        entry.about(membership.user, role=membership.role)
+        membership.delete()
+
+
+def _is_only_owner(membership: Membership) -> bool:
+    owners = membership.study.memberships.filter(role=Membership.Role.OWNER)
+    return list(owners) == [membership]
+
+
+def _digest(member: User, token: str) -> str:
+    """Hash a token with the account's password, so that a link lapses however the password comes to change."""
+    return hashlib.sha256(f"{token} {member.password}".encode()).hexdigest()

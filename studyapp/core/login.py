@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
-from django.core.exceptions import ValidationError
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -13,40 +13,58 @@ from django.utils.crypto import salted_hmac
 from studyapp.core.models import LoginAttempt
 
 PERIOD = timedelta(minutes=15)
-MOST_FOR_BOTH, MOST_FOR_EITHER = 10, 100
-"""Failures in a period, for an account and an address. One guesser alone cannot lock an account for everyone."""
+MOST_FOR_BOTH = 10
+"""The failures allowed in a period for one account from one address."""
+MOST_FOR_EITHER = 100
+"""The failures allowed for an account, or an address. It is higher, so that one guesser cannot lock everyone out."""
 
 
-def account_key(username: str) -> str:
-    """People type passwords into the wrong field, so what was typed is not stored."""
+def forget_attempts(username: str) -> None:
+    """Unlock an account by forgetting its failed logins."""
+    LoginAttempt.objects.filter(account=_account_key(username)).delete()
+
+
+def _account_key(username: str) -> str:
+    """Hash what was typed as a username, since people type passwords into the wrong field."""
     return salted_hmac("login", username.casefold(), algorithm="sha256").hexdigest()
 
 
+def _is_over_limit(attempt: LoginAttempt) -> bool:
+    for_account = LoginAttempt.objects.filter(account=attempt.account)
+    from_address = LoginAttempt.objects.filter(address=attempt.address)
+    if (for_account & from_address).count() > MOST_FOR_BOTH:
+        return True
+    return max(for_account.count(), from_address.count()) > MOST_FOR_EITHER
+
+
 class LimitedForm(AuthenticationForm):
+    """The login form, which checks no password once too many attempts have failed."""
+
     def clean(self) -> dict[str, Any]:
         assert self.request
-        who = {
-            "account": account_key(self.cleaned_data.get("username", "")),
-            "address": self.request.META["REMOTE_ADDR"][:60],
-        }
-        attempts = LoginAttempt.objects.all()
-        attempts.filter(time__lt=timezone.now() - PERIOD).delete()
-        attempt = attempts.create(**who)  # First, so that guesses sent at once count each other.
-        either = max(attempts.filter(**{name: value}).count() for name, value in who.items())
-        if attempts.filter(**who).count() > MOST_FOR_BOTH or either > MOST_FOR_EITHER:
+        account = _account_key(self.cleaned_data.get("username", ""))
+        address = self.request.META["REMOTE_ADDR"][:60]
+        LoginAttempt.objects.filter(time__lt=timezone.now() - PERIOD).delete()
+        # The attempt is stored first, so that guesses sent at once count each other.
+        attempt = LoginAttempt.objects.create(account=account, address=address)
+        if _is_over_limit(attempt):
             attempt.delete()
             raise ValidationError("Too many attempts have failed. Try again in 15 minutes.", "limited")
         cleaned = super().clean()
         if self.get_user():
-            attempts.filter(**who).delete()
+            LoginAttempt.objects.filter(account=account, address=address).delete()
         return cleaned
 
 
 class Login(LoginView):
-    template_name, form_class = "core/login.html", LimitedForm
+    """The login page, which answers 429 to someone who is over the limit."""
+
+    template_name = "core/login.html"
+    form_class = LimitedForm
 
     def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
         response = super().form_invalid(form)
-        if form.has_error("__all__", "limited"):
-            response.status_code, response["Retry-After"] = 429, PERIOD.seconds
+        if form.has_error(NON_FIELD_ERRORS, "limited"):
+            response.status_code = 429
+            response["Retry-After"] = PERIOD.seconds
         return response

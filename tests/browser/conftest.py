@@ -35,10 +35,11 @@ def server(chromium, tmp_path_factory, table_folder):
 
 
 def logged_in(context, server):
+    credentials = server.credentials()
     page = context.new_page()
     page.goto(server.address)
-    page.get_by_label("Username").fill(server.info["username"])
-    page.get_by_label("Password").fill(server.info["password"])
+    page.get_by_label("Username").fill(credentials["username"])
+    page.get_by_label("Password").fill(credentials["password"])
     page.get_by_role("button", name="Log in").click()
     page.wait_for_url(server.address)
     return page

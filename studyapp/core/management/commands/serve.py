@@ -15,12 +15,13 @@ class Command(command.Command):
     def handle(self, port: int, **options: Any) -> None:
         from studyapp.core.server import serve
 
-        first = accounts.first_account()
-        password = accounts.unchanged_password(first)
-        note = f"\n{accounts.sign_in_note(first)}" if password else ""
+        username = accounts.first_account().username
+        passwords = accounts.generated_passwords()
 
         def announce(address: str) -> None:
-            document = {"address": address, "username": first.username, "password": password}
-            self.report(document, f"Ictalens is at {settings.PUBLIC_URL or address} (Ctrl+C stops it){note}")
+            document = {"address": address, "username": username, "password": passwords.get(username)}
+            lines = [f"Ictalens is at {settings.PUBLIC_URL or address} (Ctrl+C stops it)"]
+            lines += [accounts.sign_in_note(name, password) for name, password in passwords.items()]
+            self.report(document, "\n".join(lines))
 
         serve(port, announce)

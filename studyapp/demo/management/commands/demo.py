@@ -19,6 +19,7 @@ class Command(command.Command):
 
         user = accounts.ensure_administrator("demo")
         study = build(user, self.stderr.write)
+        password = accounts.generated_passwords().get(user.username)
 
         def announce(address: str | None) -> None:
             document = {
@@ -26,10 +27,10 @@ class Command(command.Command):
                 "home": str(settings.HOME),
                 "address": address,
                 "username": user.username,
-                "password": accounts.unchanged_password(user),
+                "password": password,
             }
             where = f"at {address} (Ctrl+C stops it)" if address else "ready, and `ictalens serve` shows it"
-            self.report(document, f"The demo is {where}\n{accounts.sign_in_note(user)}")
+            self.report(document, f"The demo is {where}\n{accounts.sign_in_note(user.username, password)}")
 
         if no_serve:
             announce(None)
