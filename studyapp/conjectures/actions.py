@@ -7,10 +7,10 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from django_tasks import task
 
-from analysis.conjectures import NO_MODEL, TESTS, Plan, check_for_segments
+from analysis.conjectures import TESTS, Plan
 from pipeline.errors import InputError
+from pipeline.predictors import PREDICTORS
 from pipeline.progress import Progress, silent
-from studyapp.conjectures import testing
 from studyapp.conjectures.models import Attempt, Conjecture
 from studyapp.core import jobs
 from studyapp.core.access import Right, change
@@ -18,13 +18,14 @@ from studyapp.core.models import Study
 from studyapp.interviews import guides
 from studyapp.interviews.models import Guide, Interview, Step
 from studyapp.runs.models import SEALED, Run, Seal
+from studyapp.runs.sealing import seen_so_far
 
 FOLLOW_UP = guides.Item("What do you make of this result?", probes=["What would you test next?"])
 
 
 def raise_conjecture(user: User, study: Study, claim: str, run: Run, cohort: bool = False, **origin: Any) -> Conjecture:
     """The origin is any of a `quotation`, a `memo`, a `step` and a `moment`."""
-    if cohort and run.segments_id:
+    if cohort and not run.kind.has_timeline:
         raise InputError("A classifier of segments is not one patient's, so it has no cohort.")
     with change(user, study, "raise_conjecture") as entry:
         conjecture = Conjecture(study=study, claim=claim, run=run, cohort=cohort, raised_by=user, **origin)
@@ -34,12 +35,12 @@ def raise_conjecture(user: User, study: Study, claim: str, run: Run, cohort: boo
 
 def register(user: User, conjecture: Conjecture, plan: Plan) -> None:
     """Freeze the test and its rule, and note which data nobody can have seen yet."""
-    _check(conjecture, plan)
+    conjecture.run.kind.check_plan(plan)
     with change(user, conjecture.study, "register_conjecture") as entry:
         frozen = {
             "plan": asdict(plan),
             "rule": conjecture.rule_of(plan),
-            "seen": testing.seen_so_far(),
+            "seen": seen_so_far(),
             "registered": timezone.now(),
         }
         if not Conjecture.objects.of(conjecture.study).filter(pk=conjecture.pk, registered=None).update(**frozen):
@@ -56,21 +57,12 @@ def open_seal(user: User, conjecture: Conjecture, seal: Seal) -> None:
         conjecture.seals.add(entry.about(seal, conjecture=conjecture.pk))
 
 
-def _check(conjecture: Conjecture, plan: Plan) -> None:
-    if conjecture.run.segments_id:
-        check_for_segments(plan, conjecture.run.classified().settings)
-    if plan.entry.retrains and not conjecture.run.has_model:
-        raise InputError(NO_MODEL)
-    if plan.entry.retrains and conjecture.run.parent_id:
-        raise InputError(f"This run is a retrain itself. Test its parent, run {conjecture.run.parent_id}.")
-
-
 def new_attempt(user: User, conjecture: Conjecture, plan: Plan, *, queued: bool = False) -> Attempt:
     """Unless it is `queued` as a job, `perform` it next."""
     study = conjecture.study
     with change(user, study, "test_conjecture") as entry:
         conjecture = Conjecture.objects.of(study).select_for_update().get(pk=conjecture.pk)
-        _check(conjecture, plan)
+        conjecture.run.kind.check_plan(plan)
         if conjecture.registered and asdict(plan) != conjecture.plan:
             raise InputError("Its test was frozen when it was registered. For another, raise another conjecture.")
         if not (conjecture.cohort or conjecture.run.score):
@@ -81,12 +73,22 @@ def new_attempt(user: User, conjecture: Conjecture, plan: Plan, *, queued: bool 
             study=study, plan=asdict(plan), rule=conjecture.rule or conjecture.rule_of(plan)
         )
         if queued:
-            light = not conjecture.cohort and {conjecture.run.model, plan.model} <= {"logistic", ""}
-            queue = attempt_task.using(queue_name="quick" if light or not plan.entry.retrains else "slow")
+            queue = attempt_task.using(queue_name=_queue_for(conjecture, plan))
             attempt.job = jobs.enqueue(queue, f"The test “{plan.test}”", attempt.pk, user.pk, study=study)
             attempt.save()
         entry.about(conjecture, attempt=attempt.pk)
         return attempt
+
+
+def _queue_for(conjecture: Conjecture, plan: Plan) -> str:
+    """Return “quick” if the test trains nothing, or only models that take seconds, and otherwise “slow”."""
+    if not plan.entry.retrains:
+        return "quick"
+    if conjecture.cohort or not conjecture.run.kind.retrains_quickly:
+        return "slow"
+    if plan.model and not PREDICTORS[plan.model].quick:
+        return "slow"
+    return "quick"
 
 
 @task(queue_name="quick")
@@ -98,9 +100,17 @@ def attempt_task(job_id: int, attempt_id: int, user_id: int) -> None:
 
 
 def perform(user: User, attempt: Attempt, progress: Progress = silent) -> Attempt:
-    values = testing.evaluate(attempt.conjecture, Plan(**attempt.plan), progress)
+    """Apply the attempt's test, and store what it found."""
+    conjecture = attempt.conjecture
+    seen = conjecture.seen if conjecture.registered else None
+    found = conjecture.run.kind.test(Plan(**attempt.plan), cohort=conjecture.cohort, seen=seen, progress=progress)
     with change(user, attempt.study, "record_verdict") as entry:
-        Attempt.objects.of(attempt.study).filter(pk=attempt.pk).update(**values)
+        Attempt.objects.of(attempt.study).filter(pk=attempt.pk).update(
+            rows=[row.to_json() for row in found.tested],
+            confirmatory=found.confirmatory,
+            family=found.family,
+            fingerprint=found.fingerprint,
+        )
         entry.about(attempt.conjecture, attempt=attempt.pk)
     return Attempt.objects.of(attempt.study).get(pk=attempt.pk)
 
@@ -111,13 +121,11 @@ def make_step(user: User, attempt: Attempt, guide: Guide, interview: Interview |
     if result is None:
         raise InputError("This attempt has no result to show.")
     # The claim itself is left out: it may hold another participant's words.
-    text = f"We tested this idea: {TESTS[attempt.plan['test']].title}\n\n{attempt.status}. {result['sentence']}"
+    text = f"We tested this idea: {TESTS[attempt.plan['test']].title}\n\n{attempt.status}. {result.sentence}"
     shown: dict[str, Any] = {}
-    if attempt.conjecture.run.segments_id:
-        shown = {"run": attempt.retrains.last(), "kind": "segment_confusion"}
-    elif not attempt.conjecture.cohort:
-        row = attempt.rows[0]
-        shown = {"run": Run.objects.get(pk=row["run"]), "kind": "time_plot", "others": row["retrains"]}
+    if not attempt.conjecture.cohort:
+        scene = attempt.conjecture.run.kind.follow_up(attempt.tested[0])
+        shown = {"run": scene.run, "kind": scene.explanation.key, "others": scene.others}
     with change(user, study, "follow_up", Right.INTERVIEW) as entry:
         guide = guides.next_version(user, guide) if guide.in_use else guide
         step = guides.append(guide, guides.StepContent("A conjecture, tested", [FOLLOW_UP], text, **shown))

@@ -37,9 +37,11 @@ class PlanForm(Form):
             if tests := [test for test in TESTS if name in TESTS[test].takes]:
                 field.widget.attrs["data-for"] = " ".join(tests)
 
-    def keep_only(self, test: str) -> None:
-        self.fields["test"].choices = [(test, f"{test}: {TESTS[test].title}")]  # type: ignore[attr-defined]
-        self.fields["only"].help_text = "With commas: features, families, bands, or groups such as time or entropy."
+    def fit_to(self, run: Run) -> None:
+        """Offer only the tests that apply to such a run."""
+        choices = [(test.key, f"{test.key}: {test.title}") for test in run.kind.tests()]
+        self.fields["test"].choices = choices  # type: ignore[attr-defined]
+        self.fields["only"].help_text = run.kind.parts_help
 
     def plan(self) -> Plan:
         """Without what was typed for another test and then hidden."""

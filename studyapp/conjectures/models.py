@@ -1,5 +1,5 @@
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.db import models
@@ -9,7 +9,11 @@ from analysis.conjectures import Plan
 from studyapp.coding.models import Memo, Quotation
 from studyapp.core.models import Job, StudyData
 from studyapp.interviews.models import Step
+from studyapp.runs.kinds.values import TestedRun
 from studyapp.runs.models import Run, Seal
+
+if TYPE_CHECKING:
+    from studyapp.conjectures.outcomes import Outcome
 
 
 class Conjecture(StudyData):
@@ -48,7 +52,7 @@ class Conjecture(StudyData):
         return f"all {kind} with a run of {self.run.model}" if self.cohort else str(self.run)
 
     def rule_of(self, plan: Plan) -> str:
-        return plan.entry.rule_for_segments(f"{plan.margin:g}") if self.run.segments_id else plan.rule
+        return self.run.kind.rule(plan.entry, f"{plan.margin:g}")
 
     @property
     def status(self) -> str:
@@ -70,7 +74,7 @@ class Attempt(StudyData):
     fingerprint = models.CharField(max_length=64, blank=True)
     """Equal for the same test of the same data, which counts once."""
     rows = models.JSONField(default=list)
-    """For each patient: the `run`, the time judged (`after` and `until`), the `finding` and the `retrains`."""
+    """What was found on each run, as JSON. Read it through `tested`."""
     steps = models.ManyToManyField(Step, related_name="+")
     """Its follow-up in interviews."""
 
@@ -83,31 +87,32 @@ class Attempt(StudyData):
     def get_absolute_url(self) -> str:
         return f"{reverse('conjecture', args=[self.study_id, self.conjecture_id])}?attempt={self.pk}"
 
-    @cached_property
-    def result(self) -> dict[str, Any] | None:
-        """None until it is done, and while any of its data is sealed."""
-        from analysis.conjectures.finding import Finding, across
+    @property
+    def tested(self) -> list[TestedRun]:
+        """What was found on each run, which is nothing until the attempt is done."""
+        return [TestedRun.from_json(row) for row in self.rows]
 
-        run, used = self.conjecture.run, [(row["patient"], row["until"]) for row in self.rows]
-        if not self.rows or (run.subject.sealed_after if run.segments_id else Seal.hides(used)):
+    @cached_property
+    def result(self) -> "Outcome | None":
+        """The verdict. It is None until the attempt is done, and while any of its data is sealed."""
+        from studyapp.conjectures.outcomes import judge  # It loads NumPy.
+
+        tested = self.tested
+        if not tested or self.conjecture.run.kind.is_sealed_since(tested):
             return None
-        findings = [Finding(**row["finding"]) for row in self.rows]
-        tries = Attempt.objects.of(self.study).filter(family=self.family).values("fingerprint").distinct().count()
-        found = (across(findings) if self.conjecture.cohort else findings[0]).judged(tries).to_json()
-        rows = [
-            {"run": row["run"], "patient": row["name"], "retrains": row["retrains"]} | finding.judged(tries).to_json()
-            for row, finding in zip(self.rows, findings, strict=True)
-        ]
-        standing = "confirmatory" if self.confirmatory else "exploratory"
-        return found | {"standing": standing, "attempts": tries, "patients": rows}
+        family = Attempt.objects.of(self.study).filter(family=self.family)
+        attempts = family.values("fingerprint").distinct().count()
+        return judge(tested, cohort=self.conjecture.cohort, confirmatory=self.confirmatory, attempts=attempts)
 
     @property
     def status(self) -> str:
         if self.result:
-            return f"{self.result['verdict'].capitalize()} ({self.result['standing']})"
-        return "Sealed" if self.rows else self.job.get_state_display() if self.job else "Not finished"
+            return f"{self.result.verdict.capitalize()} ({self.result.standing})"
+        if self.rows:
+            return "Sealed"
+        return self.job.get_state_display() if self.job else "Not finished"
 
     @cached_property
     def retrains(self) -> models.QuerySet[Run]:
-        """Of an attempt on one patient."""
-        return Run.objects.filter(pk__in=self.rows[0]["retrains"]).select_related("patient").order_by("pk")
+        """The runs that an attempt on one patient trained."""
+        return Run.objects.filter(pk__in=self.tested[0].retrains).select_related("patient").order_by("pk")

@@ -10,7 +10,6 @@ from django.contrib.auth.models import User
 from analysis.documents import Block, Heading, Image, Quote, Table, as_docx, as_html
 from analysis.qualitative import agreement, coreq
 from explanations.drawing.figures import render
-from explanations.kinds import KINDS
 from pipeline.errors import InputError
 from pipeline.predictors import model_title
 from studyapp.coding import tables
@@ -24,9 +23,8 @@ from studyapp.conjectures.templatetags.conjectures import evidence
 from studyapp.core.access import Right, change
 from studyapp.core.models import Study
 from studyapp.interviews.models import Guide, Interview, Participant, Source, Step
-from studyapp.runs import cohorts, formatting, stored
+from studyapp.runs import cohorts, formatting
 from studyapp.runs.models import Run, SegmentSet
-from studyapp.segments.formatting import run_rows
 from studyapp.transcripts.models import Recording
 
 WRITERS = {"html": as_html, "docx": as_docx}
@@ -61,14 +59,14 @@ class _Report:
         for group in (group for group in cohorts.groups() if (group.model, group.simulated) in kinds):
             runs = [run for run, _ in group.rows]
             yield Heading(model_title(group.model) + ", simulated patients" * group.simulated, 3)
-            yield from dict.fromkeys(map(_method, runs))
+            yield from dict.fromkeys(run.kind.method() for run in runs)
             yield Table(formatting.score_rows(runs))
             yield formatting.cohort_sentences(group.summary)
         for segments in SegmentSet.objects.filter(runs__in=used).distinct().order_by("name"):
             if runs := [run for run in segments.runs.filter(pk__in=used).order_by("pk") if run.score]:
                 yield Heading(f"Classifiers of {segments.title}", 3)
-                yield from dict.fromkeys(run.score["split_note"] for run in runs)
-                yield Table(run_rows(runs))
+                yield from dict.fromkeys(run.kind.method() for run in runs)
+                yield Table(formatting.score_rows(runs))
 
     def people(self) -> Iterator[Block]:
         study, known = self.study, self.known
@@ -159,12 +157,9 @@ class _Report:
                 if not (result := attempt.result):
                     yield f"{attempt.status}."
                     continue
-                yield " ".join([f"{attempt.status}.", result["sentence"], evidence(result), *result["details"]])
-                if conjecture.run.segments_id:
-                    yield Table(run_rows([conjecture.run, *attempt.retrains]))
-                elif not conjecture.cohort:
-                    run = Run.objects.get(pk=attempt.rows[0]["run"])
-                    yield Image(stored.overlaid(run, attempt.rows[0]["retrains"]), f"Firing Power of {run}")
+                yield " ".join([f"{attempt.status}.", result.sentence, evidence(result), *result.details])
+                if not conjecture.cohort:
+                    yield conjecture.run.kind.comparison(attempt.tested[0])
 
     def _quote(self, quotation: Quotation, more: str = "") -> Quote:
         interview = self.allowed.interviews[quotation.source.interview_id]
@@ -174,32 +169,11 @@ class _Report:
         return Quote(quotation.text, ", ".join(filter(None, (*credit, notes, more, shown))))
 
 
-def _method(run: Run) -> str:
-    result = run.open()
-    settings, text = result.settings, "The model's output was imported."
-    if run.has_model:
-        sops, ks = (", ".join(f"{value:g}" for value in grid) for grid in (settings.sop_grid, settings.k_grid))
-        text = (
-            f"Each patient's first {settings.training_seizures} lead seizures trained the model, and later ones tested "
-            f"it. The preictal period ({sops} min)"
-            + f" and the number of features ({ks})" * bool(result.model and result.model.features)
-            + " came from holding out one training seizure at a time."
-        )
-    return (
-        f"{text} Windows lasted {result.timeline.window_seconds:g} s. Firing Power above {settings.threshold:g} "
-        f"raised an alarm, with a horizon of {settings.sph_minutes:g} min. A lead seizure came at least "
-        f"{settings.lead_hours:g} h after the one before, and {settings.postictal_minutes:g} min after each seizure "
-        "were excluded. Chance was judged by an exact surrogate test, with and without a rising alarm rate."
-    )
-
-
 def _figure(step: Step) -> Iterator[Block]:
-    if step.picture:
-        yield Image(bytes(step.picture.content), step.title)
-    elif step.run:
-        try:
-            png = stored.of_step(step.run, KINDS[step.kind], step.moment, step.others)
-        except InputError as error:
-            yield str(error)
-        else:
-            yield Image(png, step.shown) if png else "Its figure is still being made."
+    try:
+        png = step.display.png()
+    except InputError as error:
+        yield str(error)
+    else:
+        if png:
+            yield Image(png, step.shown or step.title)

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
-from analysis.conjectures import TESTS, Plan
+from analysis.conjectures import Plan
 from pipeline.errors import InputError
 from studyapp.coding.actions import quotation_at
 from studyapp.coding.models import Memo, Quotation
@@ -21,7 +21,6 @@ from studyapp.core.forms import numbers
 from studyapp.core.models import Study
 from studyapp.interviews import conducting
 from studyapp.interviews.models import Guide, Interview
-from studyapp.runs import places
 from studyapp.runs.forms import offer_runs
 from studyapp.runs.models import Run, Seal
 from studyapp.runs.responses import attachment
@@ -43,7 +42,7 @@ def raise_conjecture(request: Request, study: Study) -> HttpResponse:
     on_screen = quotation.step.run if quotation and quotation.step else None
     if named := Run.objects.filter(pk__in=numbers(request.GET.getlist("run"))).first():
         on_screen, at = named, request.GET.get("at")
-        origin["moment"] = places.checked(named, at) if at else ""
+        origin["moment"] = named.kind.place(at) if at else ""
     form = ConjectureForm(request, initial={"run": on_screen})
     offer_runs(form.fields["run"], on_screen)
     form.fields["run"].disabled = bool(origin.get("moment"))
@@ -85,8 +84,8 @@ def conjecture(request: Request, study: Study, conjecture_id: int) -> HttpRespon
     wanted = [attempt for attempt in attempts if str(attempt.pk) == request.GET.get("attempt")]
     shown = next(reversed(wanted or attempts), None)
     form = PlanForm(request, initial=shown.plan if shown else None)
-    if of_segments := bool(conjecture.run.segments_id):
-        form.keep_only("features")
+    form.fit_to(conjecture.run)
+    kind = conjecture.run.kind
 
     def act(**_: object) -> Conjecture:
         plan = Plan(**conjecture.plan) if conjecture.registered else form.plan()
@@ -96,17 +95,19 @@ def conjecture(request: Request, study: Study, conjecture_id: int) -> HttpRespon
             actions.new_attempt(request.user, conjecture, plan, queued=True)
         return conjecture
 
-    if act() if request.method == "POST" and conjecture.registered else form.submit(act):
+    if request.method == "POST" and conjecture.registered:
+        return redirect(act())  # Its test is frozen, so the form is not read.
+    if form.submit(act):
         return redirect(conjecture)
     context: dict[str, Any] = {"study": study, "tab": "conjectures", "conjecture": conjecture, "form": form}
     context |= {"attempts": attempts, "attempt": shown, "sealed": Seal.objects.of(study).filter(opened=None)}
-    context["rules"] = [(name, test.rule("the margin")) for name, test in TESTS.items()]
+    context["rules"] = [(test.key, kind.rule(test, "the margin")) for test in kind.tests()]
     context["frozen"] = Plan(**conjecture.plan) if conjecture.registered else None
     if shown and shown.result:
-        runs = Run.objects.filter(pk__in=[row["run"] for row in shown.rows]).select_related("patient")
+        runs = Run.objects.filter(pk__in=[row.run for row in shown.tested]).select_related("patient")
         labels = Counter(moment.label for run in runs for moment in run.visible_moments())
-        context |= {"original": runs[0], "labels": labels.most_common(), "guide": Guide.objects.of(study).last()}
-        context["compared"] = [runs[0], *shown.retrains] if of_segments else []
+        context |= {"labels": labels.most_common(), "guide": Guide.objects.of(study).last()}
+        context["compared"] = [runs[0], *shown.retrains]
         context["live"] = Interview.objects.of(study).filter(finished=None, begun__isnull=False, guide__isnull=False)
     return render(request, "conjectures/conjecture.html", context)
 

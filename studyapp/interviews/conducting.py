@@ -75,10 +75,8 @@ def _checked(step: Step, kind: str, value: Any) -> Any:
         pass
     if kind == "question" and type(value) is int and value in step.questions.values_list("pk", flat=True):
         return value
-    if kind == "moment" and step.run and step.kind == "time_plot" and isinstance(value, str):
-        from explanations.methods import moments
-
-        return moments.parse(step.run.open(), value).key
+    if kind == "moment" and step.run and step.display.is_chart and isinstance(value, str) and value:
+        return step.run.kind.place(value)
     raise InputError("That cannot be shown on this step.")
 
 

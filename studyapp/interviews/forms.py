@@ -10,7 +10,7 @@ from studyapp.core.names import MAX_NAME_LENGTH
 from studyapp.interviews.guides import Item, StepContent
 from studyapp.interviews.models import Guide, Picture, Question, Step
 from studyapp.interviews.people import groups_of
-from studyapp.runs import places
+from studyapp.interviews.steps import offered_by_name
 from studyapp.runs.forms import offer_runs
 from studyapp.runs.models import Run
 
@@ -45,6 +45,9 @@ class QuestionForm(forms.Form):
 class StepForm(Form):
     title = forms.CharField(max_length=200)
     text = paragraph(label="Text for the participant", required=False)
+    shows = forms.ChoiceField(
+        label="Kind of step", required=False, choices=lambda: [(kind.key, kind.title) for kind in offered_by_name()]
+    )
     run = forms.ModelChoiceField(Run.objects.none(), required=False, empty_label="None")
     kind = forms.ChoiceField(
         label="Explanation",
@@ -79,6 +82,8 @@ class StepForm(Form):
     def __init__(self, request: Request, study: Study, step: Step | None) -> None:
         content = StepContent.of(step) if step else StepContent("", [])
         super().__init__(request, files=request.FILES or None, initial=vars(content) | {"picture": content.picture_id})
+        if len(offered_by_name()) == 1:
+            del self.fields["shows"]  # There is nothing to choose.
         offer_runs(self.fields["run"], content.run)
         groups = dict.fromkeys([*groups_of(study), *content.groups])
         self.fields["groups"].choices = [(group, group) for group in groups]  # type: ignore[attr-defined]
@@ -93,7 +98,7 @@ class StepForm(Form):
         choices = {"": "None, or the first that is proposed"}
         run = Run.objects.filter(pk__in=numbers([run_id])).first()
         if run and run.score:
-            choices |= places.offered(run)
+            choices |= {key: str(place) for key, place in run.kind.places().items()}
         return list((({chosen: chosen} if chosen else {}) | choices).items())
 
     def is_valid(self) -> bool:
@@ -109,6 +114,7 @@ class StepForm(Form):
         ]
         return StepContent(
             questions=items,
+            shows=values.get("shows", ""),
             picture_id=values["picture"].pk if values["picture"] else None,
             groups=list(dict.fromkeys(values["groups"] + values["other_groups"])),
             **{name: values[name] for name in ("title", "text", "run", "kind", "moment", "block")},

@@ -9,13 +9,12 @@ from typing import IO
 from django.contrib.auth.models import User
 from django.db.models import Max
 
-from explanations.kinds import KINDS, Place
 from pipeline.errors import InputError
 from studyapp.core.access import Right, change
 from studyapp.core.models import Change, Study
 from studyapp.core.names import clean_name
 from studyapp.interviews.models import Guide, Picture, Question, Step
-from studyapp.runs import places, stored, tasks
+from studyapp.interviews.steps import kind_for
 from studyapp.runs.models import Run
 
 MAX_PIXELS = 50_000_000
@@ -48,6 +47,8 @@ class StepContent:
     groups: Sequence[str] = ()
     block: str = ""
     others: Sequence[int] = ()
+    shows: str = ""
+    """The kind of step, where neither a run nor a picture implies one."""
 
     @classmethod
     def of(cls, step: Step) -> "StepContent":
@@ -123,12 +124,7 @@ def add_picture(user: User, study: Study, file: IO[bytes]) -> Picture:
 def prepare_figures(steps: Iterable[Step]) -> None:
     """Start the jobs of any slow explanation that is not stored yet."""
     for step in steps:
-        if (
-            step.run
-            and (kind := KINDS[step.kind]).slow
-            and not stored.read(step.run, kind, step.moment, stored.SECTIONS)
-        ):
-            tasks.explanation_job(step.run, kind, step.moment, start=True)
+        step.display.prepare()
 
 
 @contextmanager
@@ -154,15 +150,10 @@ def checked(step: Step, content: StepContent) -> Step:
     for field in fields(content):
         if field.name != "questions":
             setattr(step, field.name, getattr(content, field.name))
-    step.groups, step.others, step.moment = list(content.groups), list(others), ""
-    if content.run and content.run.score:  # A step of a sealed run is copied as it is, and says that it is sealed.
-        kind = KINDS[content.kind]
-        if problem := kind.why_not(content.run.traits):
-            raise InputError(problem)
-        if kind.place is Place.EXPLAINED or (content.moment and kind.takes_place):
-            step.moment = places.checked(content.run, content.moment)
-    elif content.run:
-        step.moment = content.moment
+    step.groups = list(content.groups)
+    step.others = list(others)
+    step.shows = kind_for(step, content.shows).key
+    step.display.check()
     return step
 
 

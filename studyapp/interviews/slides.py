@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from analysis.qualitative.transcripts.files import plain_text
-from explanations.kinds import KINDS
 from pipeline.errors import InputError
 from studyapp.interviews.models import Guide, Step
-from studyapp.runs import stored
+from studyapp.interviews.steps.display import StillBeingMade
 
 TYPES = {"pptx": "application/vnd.openxmlformats-officedocument.presentationml.presentation", "pdf": "application/pdf"}
 WIDTH, HEIGHT, MARGIN, TOP = 13.333, 7.5, 0.4, 1.1
@@ -47,16 +46,16 @@ class Slide:
 
 
 def _slide(step: Step) -> Slide:
-    paragraphs, image = step.text.splitlines(), bytes(step.picture.content) if step.picture else None
-    if step.run:
-        try:
-            image = stored.of_step(step.run, KINDS[step.kind], step.moment, step.others)
-        except InputError as error:
-            paragraphs.append(str(error))
-        else:
-            if image is None:
-                raise InputError(f"The figure of “{step}” is still being made. Try again in a minute.")
-            paragraphs.append(KINDS[step.kind].reading)
+    paragraphs = step.text.splitlines()
+    try:
+        image = step.display.png()
+    except StillBeingMade:
+        raise
+    except InputError as error:
+        image = None
+        paragraphs.append(str(error))
+    else:
+        paragraphs.append(step.display.reading)
     questions = step.questions.all()
     paragraphs += [q.text + (f" ({' · '.join(q.labels)})" if q.labels else "") for q in questions]
     notes = [f"Only for: {', '.join(step.groups)}"] * bool(step.groups) + [p for q in questions for p in q.probes]

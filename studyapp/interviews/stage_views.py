@@ -18,16 +18,12 @@ from django.utils.text import Truncator
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from explanations.kinds import KINDS
 from pipeline.errors import InputError
 from studyapp.core.access import Guest, Request, Right, View, requires
 from studyapp.core.models import Study
 from studyapp.interviews import actions, conducting
 from studyapp.interviews.forms import TextForm
 from studyapp.interviews.models import Interview, Question, Step
-from studyapp.runs import stored
-from studyapp.runs.models import SEALED
-from studyapp.runs.views.runs import image_of, time_plot_data
 
 
 @dataclass(frozen=True)
@@ -123,18 +119,7 @@ def state(request: Request, seat: Seat) -> HttpResponse:
 
 
 def _figure(seat: Seat, step: Step) -> dict[str, Any]:
-    from explanations.methods import moments
-
-    run, opened = step.run, seat.interview.view.get("moment")
-    if run is None or not run.score:
-        return {"absent": SEALED if run else ""}
-    offered = moments.propose(run.open()) if seat.leads and step.kind == "time_plot" else []
-    return {
-        "reading": KINDS[step.kind].reading,
-        "moments": offered,
-        "opened": opened,
-        "drivers": opened and "features" in run.traits,
-    }
+    return step.display.stage_context(seat.leads, seat.interview.view.get("moment"))
 
 
 def _questions(seat: Seat, step: Step) -> dict[str, Any]:
@@ -165,15 +150,7 @@ def shown(request: Request, seat: Seat, step_id: int, part: str) -> HttpResponse
     """What a step shows. Nothing in the request chooses another run, feature or moment."""
     step, interview = seat.step(step_id), seat.interview
     opened = interview.view.get("moment") if step.pk == interview.order[interview.position] else None
-    if part == "picture" and step.picture:
-        return HttpResponse(bytes(step.picture.content), "image/png")
-    if part == "chart" and step.run and step.kind == "time_plot":
-        return time_plot_data(request, step.run, stored.overlays(step.run, step.others), at=opened or step.moment)
-    if step.run and (part == "figure" or (part == "moment" and opened)):
-        return image_of(
-            step.run, *((KINDS["drivers"], opened) if part == "moment" else (KINDS[step.kind], step.moment))
-        )
-    raise Http404
+    return step.display.respond(request, part, opened)
 
 
 @require_POST

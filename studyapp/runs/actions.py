@@ -116,13 +116,13 @@ def add_retrain(parent: Run, label: str, model: str, result: pipeline.run.Run) -
 
 def repeated(run: Run) -> Run | None:
     """The latest run of its kind, if `run` would only repeat it. The latest is what the cohort shows."""
-    alike = run.whose.runs.filter(model=run.model, parent=run.parent, variant=run.variant).order_by("pk").last()
+    alike = run.subject.runs.filter(model=run.model, parent=run.parent, variant=run.variant).order_by("pk").last()
     return alike if alike and alike.fingerprint == run.fingerprint else None
 
 
 def record(run: Run, result: pipeline.run.Run) -> Run:
     """Add the row for a result that is in the run's folder."""
-    run.whole_score = asdict(score_run(result))
+    run.whole_score = score_run(result).to_json()
     run.save()
     return run
 

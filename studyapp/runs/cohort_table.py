@@ -47,7 +47,7 @@ class SideBySide:
 
     @property
     def rows(self) -> list[tuple[Patient, list[Run | None]]]:
-        runs = [{run.whose: run for run, _ in group.rows} for group in self.groups]
+        runs = [{run.patient: run for run, _ in group.rows if run.patient} for group in self.groups]
         patients = sorted({patient for each in runs for patient in each}, key=lambda p: natural_order(p.name))
         return [(patient, [each.get(patient) for each in runs]) for patient in patients]
 
@@ -82,14 +82,17 @@ def _cell(value: Any, path: str) -> spreadsheets.Cell:
 
 
 def _latex(table: SideBySide) -> bytes:
+    scores = {run: score for group in table.groups for run, score in group.scores.items()}
+
     def cells(run: Run | None) -> list[str]:
         if run is None:
             return ["", "", ""]
-        score, number, interval = run.score, formatting.number, formatting.interval
+        score = scores[run]
+        number, interval = formatting.number, formatting.interval
         return [
-            f"{number(score['sensitivity'], 2)} {interval(score['sensitivity_interval'])}",
-            f"{number(score['fpr_per_hour'], 2)} {interval(score['fpr_interval'])}",
-            formatting.p_value(score["p_value"]) + "*" * score["above_chance"],
+            f"{number(score.sensitivity, 2)} {interval(score.sensitivity_interval)}",
+            f"{number(score.fpr_per_hour, 2)} {interval(score.fpr_interval)}",
+            formatting.p_value(score.p_value) + "*" * score.above_chance,
         ]
 
     names = "Sensitivity (95% CI)", "FPR/h (95% CI)", "p (* above chance)"
@@ -100,6 +103,6 @@ def _latex(table: SideBySide) -> bytes:
     means = ["Mean ± SD"]
     for summary in (group.summary for group in table.groups):
         means += [formatting.spread(summary, "sensitivity"), formatting.spread(summary, "fpr_per_hour")]
-        means.append(formatting.p_value(summary["p_value"]) + "*" * summary["above_chance"])
+        means.append(formatting.p_value(summary.p_value) + "*" * summary.above_chance)
     rows = [[patient.name, *(cell for run in runs for cell in cells(run))] for patient, runs in table.rows]
     return spreadsheets.as_latex(header, rows, [means])

@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING, Any
 from django.db.models import Max, QuerySet
 
 from studyapp.core.names import natural_order
+from studyapp.runs.kinds import CLASSIFIER
 from studyapp.runs.models import Patient, Run, Seal
 
 if TYPE_CHECKING:
+    from analysis.chance.cohort import Cohort
     from analysis.corners import Corners
+    from analysis.score import Score
 
 
 @dataclass(frozen=True)
@@ -21,22 +24,27 @@ class Group:
     simulated: bool
     rows: list[tuple[Run, float | None]]
     """Each run with its Holm-adjusted p-value."""
-    summary: dict[str, Any]
+    scores: dict[Run, "Score"]
+    summary: "Cohort"
     corners: "Corners"
 
     @property
     def proposed(self) -> list[tuple[str, Run]]:
-        runs = {run.whose.name: run for run, _ in self.rows}
+        runs = {run.subject.name: run for run, _ in self.rows}
         return [(corner, runs[name]) for corner, name in self.corners.proposed.items()]
 
     @property
     def title(self) -> str:
         return f"{self.model}, simulated patients" if self.simulated else self.model
 
+    def summary_as_json(self) -> dict[str, Any]:
+        return {"model": self.model, "simulated": self.simulated} | asdict(self.summary)
+
 
 def latest_runs() -> QuerySet[Run]:
     latest = (
-        Run.objects.filter(parent=None, segments=None)
+        Run.objects.filter(parent=None)
+        .exclude(CLASSIFIER.condition)
         .values("patient", "model")
         .annotate(latest=Max("pk"))
         .values("latest")
@@ -51,23 +59,23 @@ def trainable() -> list[Patient]:
 
 
 def in_order(runs: QuerySet[Run]) -> list[Run]:
-    return sorted(runs, key=lambda run: (bool(run.segments_id), natural_order(run.subject.name), run.pk))
+    """Sort runs by their subjects' names, with predictors before classifiers."""
+    return sorted(runs, key=lambda run: (not run.kind.has_timeline, natural_order(run.subject.name), run.pk))
 
 
 def groups() -> list[Group]:
-    """Real patients before simulated ones, and larger groups first."""
+    """Return the latest runs by model, with real patients before simulated ones and larger groups first."""
     from analysis.chance.cohort import holm, summarise
     from analysis.corners import find_corners
-    from analysis.score import Score
 
-    grouped = defaultdict(list)
+    grouped: dict[tuple[str, bool], dict[Run, Score]] = defaultdict(dict)
     for run in in_order(latest_runs()):
-        grouped[run.model, run.whose.simulated].append(run)
+        if score := run.kind.with_timeline().score:
+            grouped[run.model, run.subject.simulated][run] = score
     found = []
-    for (model, simulated), runs in grouped.items():
-        scores = [Score.from_json(run.score) for run in runs]
-        rows = list(zip(runs, holm([score.p_value for score in scores]), strict=True))
-        summary = {"model": model, "simulated": simulated} | asdict(summarise(scores))
-        corners = find_corners({run.whose.name: score for run, score in zip(runs, scores, strict=True)})
-        found.append(Group(model, simulated, rows, summary, corners))
+    for (model, simulated), scores in grouped.items():
+        adjusted = holm([score.p_value for score in scores.values()])
+        rows = list(zip(scores, adjusted, strict=True))
+        corners = find_corners({run.subject.name: score for run, score in scores.items()})
+        found.append(Group(model, simulated, rows, scores, summarise(list(scores.values())), corners))
     return sorted(found, key=lambda group: (group.simulated, -len(group.rows), group.model))

@@ -1,10 +1,14 @@
 """Scores in words, the same on pages and in the terminal."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 from studyapp.core.command import as_table
 from studyapp.runs.models import Run
+
+if TYPE_CHECKING:
+    from analysis.chance.cohort import Cohort
+    from analysis.score import Score
 
 UNDEFINED = "undefined"
 
@@ -21,13 +25,13 @@ def percent(value: float | None) -> str:
     return UNDEFINED if value is None else f"{value:.1%}"
 
 
-def verdict(score: dict[str, Any]) -> str:
+def verdict(score: "Score | Cohort") -> str:
     """Whether a run is above chance, with the reason where its p-value alone would say that it is."""
     from analysis.chance.surrogates import is_above_chance
 
-    if score["above_chance"]:
+    if score.above_chance:
         return "yes"
-    return "no, alarms rise anyway" if is_above_chance(score["p_value"], score["p_value"]) else "no"
+    return "no, alarms rise anyway" if is_above_chance(score.p_value, score.p_value) else "no"
 
 
 def score_table(runs: Iterable[Run]) -> str:
@@ -35,60 +39,35 @@ def score_table(runs: Iterable[Run]) -> str:
 
 
 def score_rows(runs: Iterable[Run]) -> list[list[str]]:
-    rows = [
-        [
-            "Run",
-            "Patient",
-            "Model",
-            "SOP",
-            "Predicted",
-            "False alarms",
-            "FPR/h",
-            "In warning",
-            "p",
-            "Above chance",
-        ]
-    ]
-    for run in runs:
-        if not (score := run.score):
-            rows.append([str(run.pk), run.whose.title, run.model, "sealed", *[""] * 6])
-            continue
-        rows.append(
-            [
-                *(str(run.pk), run.whose.title, run.model, f"{score['sop_minutes']:g} min"),
-                *(f"{score['predicted']} of {score['test_seizures']}", str(score["false_alarms"])),
-                *(
-                    number(score["fpr_per_hour"]),
-                    percent(score["time_in_warning"]),
-                    p_value(score["p_value"]),
-                ),
-                verdict(score),
-            ]
-        )
-    return rows
+    """Return the headings and one row a run. There must be a run, and all must be predictors or all classifiers."""
+    kinds = [run.kind for run in runs]
+    rows = (kind.score_row() for kind in kinds)
+    return [list(kinds[0].score_headings), *(row for row in rows if row)]
 
 
 def interval(ends: Sequence[float] | None) -> str:
     return "({:.2f}–{:.2f})".format(*ends) if ends else ""
 
 
-def spread(cohort: dict[str, Any], name: str) -> str:
-    mean, sd = cohort[f"{name}_mean"], cohort[f"{name}_sd"]
+def spread(cohort: "Cohort", name: str) -> str:
+    """Return the mean and the standard deviation of the figure `name` over the cohort's patients."""
+    mean = getattr(cohort, f"{name}_mean")
+    sd = getattr(cohort, f"{name}_sd")
     return UNDEFINED if mean is None else f"{mean:.3f} ± {sd:.3f}"
 
 
-def cohort_sentences(cohort: dict[str, Any]) -> str:
+def cohort_sentences(cohort: "Cohort") -> str:
     lines = [
-        f"{cohort['predicted']} of {cohort['test_seizures']} seizures predicted, where chance alone gives "
-        f"{cohort['expected_by_chance']:.1f} (p: {p_value(cohort['p_value'])}; above chance: {verdict(cohort)}). "
-        f"False alarms: {cohort['false_alarms']}.",
+        f"{cohort.predicted} of {cohort.test_seizures} seizures predicted, where chance alone gives "
+        f"{cohort.expected_by_chance:.1f} (p: {p_value(cohort.p_value)}; above chance: {verdict(cohort)}). "
+        f"False alarms: {cohort.false_alarms}.",
         f"Sensitivity {spread(cohort, 'sensitivity')} and FPR/h {spread(cohort, 'fpr_per_hour')} (mean ± SD).",
-        f"Patients above chance: {cohort['patients_above_chance']} of {cohort['patients']} (p for so many: "
-        f"{p_value(cohort['p_value_of_count'])}), and {cohort['patients_above_chance_holm']} after Holm's adjustment.",
-        f"As a forecast: mean sensitivity {number(cohort['forecast_sensitivity_mean'])}, in warning "
-        f"{percent(cohort['time_in_warning_mean'])} of the time.",
+        f"Patients above chance: {cohort.patients_above_chance} of {cohort.patients} (p for so many: "
+        f"{p_value(cohort.p_value_of_count)}), and {cohort.patients_above_chance_holm} after Holm's adjustment.",
+        f"As a forecast: mean sensitivity {number(cohort.forecast_sensitivity_mean)}, in warning "
+        f"{percent(cohort.time_in_warning_mean)} of the time.",
     ]
-    if both := cohort["circadian"]:
+    if both := cohort.circadian:
         ours, clock = (
             f"{number(side['sensitivity'])} at {percent(side['time_in_warning'])} (wins on both for {side['wins']})"
             for side in (both["model"], both["circadian"])
@@ -101,6 +80,6 @@ def cohort_sentences(cohort: dict[str, Any]) -> str:
         lines.append("The circadian forecaster is undefined, since no training onsets are known.")
     lines.append(
         f"For comparison with the literature only, patients who pass the analytic random predictor: "
-        f"{cohort['patients_passing_random_predictor']}; the surrogate t-test: {cohort['patients_passing_t_test']}."
+        f"{cohort.patients_passing_random_predictor}; the surrogate t-test: {cohort.patients_passing_t_test}."
     )
     return "\n".join(lines)

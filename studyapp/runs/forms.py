@@ -6,6 +6,7 @@ from django.http import HttpRequest
 
 from pipeline.errors import InputError
 from studyapp.runs import cohorts
+from studyapp.runs.kinds import CLASSIFIER
 from studyapp.runs.models import Run
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def time_in(request: HttpRequest, name: str) -> "Time | None":
 def offer_runs(field: forms.Field, also: Run | None = None) -> None:
     """Let a model choice field offer the cohort's runs, explained runs of segments, and one that is chosen."""
     assert isinstance(field, forms.ModelChoiceField)
-    explained = Run.objects.filter(segments__isnull=False, parent=None, whole_score__explained=True)
+    explained = Run.objects.filter(CLASSIFIER.condition, parent=None, whole_score__explained=True)
     offered = [run.pk for run in (*cohorts.latest_runs(), *(run for run in explained if run.score), also) if run]
     runs = Run.objects.filter(pk__in=offered).select_related("patient", "segments")
     field.queryset = runs

@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from pipeline.errors import InputError
 from studyapp.core.access import Right, change
 from studyapp.core.models import Study
+from studyapp.runs.kinds import IMPORTED
 from studyapp.runs.models import Patient, Seal, SegmentSet
 
 
@@ -19,6 +20,21 @@ def seal(user: User, study: Study, patient: Patient, last: int | None = None) ->
         return entry.about(row, patient=patient.pk)
 
 
+def seen_so_far() -> dict[str, str]:
+    """Return, by patient's ID, the end of the data that someone could have looked at, in ISO 8601."""
+    from pipeline.clock import iso
+
+    seen = {}
+    for patient in Patient.objects.prefetch_related("seals", "datasets"):
+        timelines = [dataset.open(sealed_too=True).timeline for dataset in patient.datasets.all()]
+        for run in patient.runs.filter(IMPORTED.condition):
+            timelines.append(run.kind.with_timeline().open(sealed_too=True).timeline)
+        end = max((iso(timeline.end) for timeline in timelines), default=Seal.EVERYTHING)
+        never_seen_after = [seal.after for seal in patient.seals.all() if not (seal.opened or seal.seen)]
+        seen[str(patient.pk)] = min([end, *never_seen_after])
+    return seen
+
+
 def _cutoff(patient: Patient, last: int) -> str:
     from pipeline.clock import iso
     from pipeline.periods import Periods
@@ -28,7 +44,7 @@ def _cutoff(patient: Patient, last: int) -> str:
     if dataset:
         periods = Periods(dataset.open().timeline, settings, min(settings.sop_grid))
     else:
-        periods = patient.runs.latest("pk").open().periods
+        periods = patient.runs.latest("pk").kind.with_timeline().open().periods
     if not 0 < last < len(periods.targets):
         raise InputError(
             f"Patient {patient} has {len(periods.targets)} lead seizures to score, and at least one must stay open. "

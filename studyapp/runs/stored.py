@@ -31,16 +31,6 @@ def path_of(run: Run, kind: Kind, at: str, file_format: str) -> Path:
     return run.folder.parent / "figures" / f"{key_of(run, kind, at)}.{file_format}"
 
 
-def explain(run: Run, kind: Kind, at: str) -> Explanation:
-    from explanations.methods import moments
-
-    if run.segments_id:
-        return kind.explain_segments(run.classified(), at)
-    result = run.open()
-    patient = run.dataset.open() if run.dataset and kind.reads_patient else None
-    return kind.explain(result, moments.parse(result, at) if at and kind.takes_place else None, patient)
-
-
 def as_bytes(run: Run, explanation: Explanation, file_format: str) -> bytes:
     if file_format == SECTIONS:
         return json.dumps(getattr(explanation, "sections", None)).encode()
@@ -55,7 +45,7 @@ def as_bytes(run: Run, explanation: Explanation, file_format: str) -> bytes:
 
 def make(run: Run, kind: Kind, at: str, *file_formats: str) -> None:
     paths = {file_format: path_of(run, kind, at, file_format) for file_format in file_formats}
-    explanation = explain(run, kind, at)
+    explanation = run.kind.explain(kind, at)
     for file_format, path in paths.items():
         with atomic(path) as draft:
             draft.write_bytes(as_bytes(run, explanation, file_format))
@@ -75,9 +65,13 @@ def overlays(run: Run, others: Iterable[int | str]) -> list["Overlay"]:
     from explanations.overview.time_plot import Overlay
 
     wanted = set(map(str, others))
-    chosen = [other for other in run.whose.runs.order_by("pk") if str(other.pk) in wanted]
+    chosen = [other for other in run.subject.runs.order_by("pk") if str(other.pk) in wanted]
     return [
-        Overlay(capfirst(other.variant) if other.parent_id == run.pk else other.short, colour, other.open())
+        Overlay(
+            capfirst(other.variant) if other.parent_id == run.pk else other.short,
+            colour,
+            other.kind.with_timeline().open(),
+        )
         for other, colour in zip(chosen, cycle(OTHER_RUNS))
     ]
 
@@ -86,8 +80,4 @@ def overlaid(run: Run, others: Iterable[int]) -> bytes:
     """The time plot with other runs behind it, as PNG."""
     from explanations.overview import time_plot
 
-    return as_bytes(run, time_plot.explain(run.open(), overlays(run, others)), "png")
-
-
-def of_step(run: Run, kind: Kind, at: str, others: list[int]) -> bytes | None:
-    return overlaid(run, others) if others else read(run, kind, at, "png")
+    return as_bytes(run, time_plot.explain(run.kind.with_timeline().open(), overlays(run, others)), "png")

@@ -38,10 +38,11 @@ def train_many(
             run.fingerprint = checksum(dataset.checksum, asdict(settings), library_versions())
             outcomes[patient] = actions.repeated(run) or run
             if outcomes[patient] is run:
-                pending[dataset.folder], folders[dataset.folder] = run, folder_for(run)
+                pending[dataset.folder] = patient, run
+                folders[dataset.folder] = folder_for(run)
         for folder, problem in train_each(folders, model, settings, scheduler=scheduler, progress=progress):
-            run = pending[folder]
-            outcomes[run.whose] = problem or actions.record(run, pipeline.run.Run.open(run.folder))
+            patient, run = pending[folder]
+            outcomes[patient] = problem or actions.record(run, pipeline.run.Run.open(run.folder))
             folder_for.keep(run)
     return outcomes
 

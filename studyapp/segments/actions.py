@@ -1,23 +1,23 @@
 """Storing segments and the runs of their classifiers. What exists already is not made again."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import combinations, count
 from pathlib import Path
 
 from django.db import transaction
 
-from analysis.classification import classify, score_segments
+from analysis.classification import classify
 from pipeline.clock import iso
 from pipeline.features.catalogue import Column
 from pipeline.progress import Progress, silent, within
 from pipeline.segments.data import Segments
 from pipeline.segments.fitting import Problem
-from pipeline.segments.run import LIBRARIES, SegmentRun
 from pipeline.segments.settings import SegmentSettings
-from pipeline.storage import checksum, library_versions
+from pipeline.storage import checksum
 from studyapp.core.names import MAX_NAME_LENGTH, clean_name, natural_order
 from studyapp.runs.actions import storing
+from studyapp.runs.classifying import add_run, run_for
 from studyapp.runs.models import Patient, Run, SegmentSet
 
 
@@ -68,28 +68,9 @@ def cut_segments(
     return _store(name or f"Phases of {', '.join(map(str, patients))}", cut_phases(data, progress), until, wanted)
 
 
-def _row(segments: SegmentSet, settings: SegmentSettings, parent: Run | None = None) -> Run:
-    """The run of these settings, which is not saved yet if there has been none."""
-    fingerprint = checksum(segments.checksum, asdict(settings), library_versions(*LIBRARIES))
-    new = Run(
-        segments=segments, model=settings.model, variant=settings.variant[:120], parent=parent, fingerprint=fingerprint
-    )
-    return segments.runs.filter(fingerprint=fingerprint, parent=parent).first() or new
-
-
-def add_run(segments: SegmentSet, result: SegmentRun, parent: Run | None = None) -> Run:
-    run = _row(segments, result.settings, parent)
-    if not run.pk:
-        with storing() as folder_for:
-            result.save(folder_for(run))
-            run.whole_score = score_segments(result).to_json()
-            run.save()
-    return run
-
-
 def classify_each(segments: SegmentSet, wanted: Sequence[SegmentSettings], progress: Progress = silent) -> list[Run]:
     """All are checked before the first starts, and each is stored as it ends, so an interrupted grid resumes."""
-    data, runs = segments.open(), [_row(segments, settings) for settings in wanted]
+    data, runs = segments.open(), [run_for(segments, settings) for settings in wanted]
     pending = [number for number, run in enumerate(runs) if not run.pk]
     for number in pending:
         Problem(data, wanted[number])

@@ -1,31 +1,16 @@
-"""A classifier's scores in words, for the terminal and the report."""
+"""A classifier's scores in words, for the terminal."""
 
-from collections.abc import Iterable
-from typing import Any
-
+from analysis.segment_score import SegmentScore
 from studyapp.core.command import as_table
 from studyapp.runs.formatting import number
-from studyapp.runs.models import Run
 
 
-def run_rows(runs: Iterable[Run]) -> list[list[str]]:
-    rows = [["Run", "Model", "Settings", "Accuracy", "SD over folds", "Macro F1", "AUC", "Leaks"]]
-    for run in (run for run in runs if run.score):
-        figures = (number(run.score[name], 4) for name in ("accuracy", "accuracy_sd", "macro_f1", "auc"))
-        leaks = {True: "yes", False: "no", None: "unknown"}[run.score["leaks"]]
-        rows.append([str(run.pk), run.model, run.variant or "default", *figures, leaks])
-    return rows
-
-
-def in_detail(score: dict[str, Any]) -> str:
-    rows = [["Class", "Precision", "Recall", "F1", "AUC", *(f"Called {n + 1}" for n in range(len(score["classes"])))]]
-    for count, (own, called) in enumerate(zip(score["classes"], score["confusion"], strict=True), 1):
-        rows.append(
-            [
-                f"{count} {own['name']}",
-                *(number(own[name]) for name in ("precision", "recall", "f1", "auc")),
-                *map(str, called),
-            ]
-        )
-    noise = [f"Accuracy under noise at {own['snr']:g} dB: {number(own['accuracy'], 4)}" for own in score["noise"]]
+def in_detail(score: SegmentScore) -> str:
+    """Return a table of each class's scores and calls, and then the accuracy under any noise."""
+    called_headings = [f"Called {position}" for position in range(1, len(score.classes) + 1)]
+    rows = [["Class", "Precision", "Recall", "F1", "AUC", *called_headings]]
+    for position, (each, called) in enumerate(zip(score.classes, score.confusion, strict=True), 1):
+        figures = (each.precision, each.recall, each.f1, each.auc)
+        rows.append([f"{position} {each.name}", *map(number, figures), *map(str, called)])
+    noise = [f"Accuracy under noise at {each.snr:g} dB: {number(each.accuracy, 4)}" for each in score.noise]
     return "\n".join([as_table(rows), *noise])

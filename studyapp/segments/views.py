@@ -4,10 +4,9 @@ from typing import Any
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from studyapp.core.access import Request, Right, studies_of
+from studyapp.core.access import Request
 from studyapp.core.models import Job
-from studyapp.runs import places
-from studyapp.runs.models import Run, SegmentImport, SegmentSet
+from studyapp.runs.models import SegmentImport, SegmentSet
 from studyapp.segments import tasks
 from studyapp.segments.forms import ClassifyForm, SegmentsForm
 
@@ -50,10 +49,3 @@ def segment_set(request: Request, segments_id: int) -> HttpResponse:
         "jobs": [job for number, job in enumerate(jobs) if job.active or number == 0],
     }
     return render(request, "segments/set.html", context)
-
-
-def run_page(request: Request, run: Run) -> HttpResponse:
-    result, offered = run.classified(), places.offered(run)
-    at = places.checked(run, request.GET.get("at", "")) if offered else ""
-    context = {"run": run, "score": run.score, "result": result, "offered": offered, "at": at}
-    return render(request, "segments/run.html", context | {"studies": studies_of(request.user, Right.CODE)})

@@ -12,7 +12,7 @@ from studyapp.coding import actions as coding
 from studyapp.conjectures.models import Conjecture
 from studyapp.core import actions as core
 from studyapp.core.backups.saving import stored_files
-from studyapp.interviews.models import Source
+from studyapp.interviews.models import Source, Step
 from studyapp.runs.models import Run
 from studyapp.transcripts.models import Recording
 from tests.builders import feature_frame, table_patient
@@ -62,7 +62,7 @@ def opened():
         assert client.get(run.get_absolute_url()).status_code == 200
         if run.segments:
             assert client.get(f"{run.get_absolute_url()}segment_lime.json").status_code == 200
-            runs[f"segments {run.model}"] = round(score_segments(run.classified())["accuracy"], 3)
+            runs[f"segments {run.model}"] = round(score_segments(run.open())["accuracy"], 3)
             continue
         result = run.open()
         if result.model:
@@ -70,6 +70,8 @@ def opened():
             votes = result.model.votes(patient, patient.rows_of(result.timeline), lambda share: None)
             assert (votes == result.votes).mean() > 0.99, run
         runs[f"{run.patient} {run.model}"] = score_run(result).predicted
+    for step in Step.unscoped.all():
+        assert step.shows == ("explanation" if step.run_id else "picture" if step.picture_id else "text")
     report = client.get(f"{source.study.get_absolute_url()}report.html")
     found = {
         "runs": runs,

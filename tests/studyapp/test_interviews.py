@@ -189,4 +189,4 @@ def test_all_40_real_patients_can_be_browsed_and_used_in_an_interview(real_data,
             == 200
         )
         chart = client.get(reverse("console_shown", args=[study.pk, interview.pk, plots[run].pk, "chart"])).json()
-        assert {m["label"]: len(m["times"]) for m in chart["marks"]}["False alarm"] == run.score["false_alarms"]
+        assert {m["label"]: len(m["times"]) for m in chart["marks"]}["False alarm"] == run.score.false_alarms

@@ -29,7 +29,7 @@ def test_a_sealed_seizure_is_in_no_page_plot_score_or_export(world, client, comm
     (score,) = command("scores", "--out", tmp_path / "t.csv")["runs"]
     assert (score["test_seizures"], score["false_alarms"], sum(client.get(figure).json()["false_alarms"])) == (1, 0, 0)
     assert pd.read_csv(tmp_path / "t.csv")["logistic: test seizures"].tolist() == [1]
-    assert {run.score["test_seizures"] for run in Run.objects.all()} == {1}
+    assert {run.score.test_seizures for run in Run.objects.all()} == {1}
     assert world.conjecture.status == "Sealed"
     texts = [read(client.get(url)) for url, *_ in urls(world, file_format="json")]
     texts += [json.dumps(command(*line)) for line in (("train", "planted", "--k", 5), ("import_patient", table_folder))]
@@ -73,7 +73,7 @@ def test_only_a_registered_conjecture_of_the_same_study_opens_it(world, client):
     unregistered = conjectures.raise_conjecture(world.owner, world.study, "Later.", world.run)
     for conjecture, status, seizures in ((unregistered, 400, 1), (world.conjecture, 302, 2)):
         assert client.post(reverse("open_seal", args=[world.study.pk, conjecture.pk, own.pk])).status_code == status
-        assert Run.objects.get().score["test_seizures"] == seizures
+        assert Run.objects.get().score.test_seizures == seizures
     assert Seal.objects.of(world.study).get().seen
 
 

@@ -1,11 +1,16 @@
 """A guide, its steps and their questions."""
 
+from typing import TYPE_CHECKING
+
 from django.db import models
 from django.urls import reverse
 
-from explanations.kinds import KINDS
 from studyapp.core.models import StudyData
+from studyapp.interviews.steps import STEP_KINDS, TEXT
 from studyapp.runs.models import Run
+
+if TYPE_CHECKING:
+    from studyapp.interviews.steps.display import Display
 
 RATING_POINTS = 5
 
@@ -50,6 +55,7 @@ class Step(StudyData):
     text = models.TextField(blank=True)
     run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+")
     kind = models.CharField(max_length=30, blank=True)
+    """The key of the kind of explanation that it shows of the run."""
     moment = models.CharField(max_length=60, blank=True)
     """Its start and end in ISO 8601, with a slash between them."""
     picture = models.ForeignKey(Picture, models.PROTECT, null=True, related_name="+")
@@ -58,6 +64,8 @@ class Step(StudyData):
     block = models.CharField(max_length=120, blank=True)
     others = models.JSONField(default=list)
     """The IDs of runs to draw behind a time plot."""
+    shows = models.CharField(max_length=30, default=TEXT.key)
+    """The key of its kind of step in `STEP_KINDS`. Whatever differs between those is asked of `display`."""
 
     class Meta:
         ordering = ["position", "pk"]
@@ -66,12 +74,17 @@ class Step(StudyData):
         return self.title
 
     @property
+    def display(self) -> "Display":
+        """What the step shows besides its text and its questions."""
+        return STEP_KINDS[self.shows].wrap(self)
+
+    @property
     def explanation(self) -> str:
-        return KINDS[self.kind].title if self.run_id else "Picture" if self.picture_id else "No explanation"
+        return self.display.title
 
     @property
     def shown(self) -> str:
-        return f"{self.explanation} of {self.run}" if self.run_id else ""
+        return self.display.caption
 
     def is_for(self, group: str) -> bool:
         return not self.groups or group.casefold() in map(str.casefold, self.groups)

@@ -28,7 +28,7 @@ class TrainingForm(Form):
 
 def cohort(request: Request) -> HttpResponse:
     groups = cohorts.groups()
-    shown = {run.whose.pk for group in groups for run, _ in group.rows}
+    shown = {run.subject.pk for group in groups for run, _ in group.rows}
     others = Patient.objects.exclude(pk__in=shown).prefetch_related("seals")
     context = {
         "groups": groups,

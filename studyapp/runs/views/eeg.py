@@ -19,13 +19,13 @@ if TYPE_CHECKING:
 def _subject(patient_id: int | None, run_id: int | None) -> tuple[Patient, Run | None, "pipeline.patient.Patient"]:
     if run_id:
         run = find_run(run_id)
-        return run.whose, run, run.with_eeg()
+        predictor = run.kind.with_timeline()
+        return predictor.patient, run, predictor.with_eeg()
     patient = get_object_or_404(Patient, pk=patient_id)
     return patient, None, patient.training_data().open()
 
 
 def viewer(request: Request, patient_id: int | None = None, run_id: int | None = None) -> HttpResponse:
-    from explanations.methods import moments
     from explanations.moments import eeg
     from pipeline.clock import iso
 
@@ -33,9 +33,9 @@ def viewer(request: Request, patient_id: int | None = None, run_id: int | None =
     data.eeg()
     start, moment = time_in(request, "start"), None
     if run:
-        result, at = run.open(), request.GET.get("at")
-        moment = moments.parse(result, at) if at else moments.propose(result)[0]
-        start = eeg.start_for(result, moment) if start is None else start
+        predictor = run.kind.with_timeline()
+        moment = predictor.moment(request.GET.get("at", ""))
+        start = eeg.start_for(predictor.open(), moment) if start is None else start
     context = {
         "patient": patient,
         "run": run,
@@ -55,6 +55,5 @@ def page(request: Request, patient_id: int | None = None, run_id: int | None = N
     start, length = time_in(request, "start"), request.GET.get("seconds", "10")
     if start is None or not (length.isascii() and length.isdigit() and len(length) < 4):
         raise InputError("A page needs a start and a whole number of seconds.")
-    return as_data(
-        eeg.page(data, start, int(length), request.GET.get("montage", "recorded"), run.open() if run else None)
-    )
+    result = run.kind.with_timeline().open() if run else None
+    return as_data(eeg.page(data, start, int(length), request.GET.get("montage", "recorded"), result))

@@ -25,12 +25,13 @@ class MomentForm(Form):
 
 
 def moment(request: Request, run_id: int) -> HttpResponse:
-    from explanations.methods import circumstances, moments
+    from explanations.methods import circumstances
     from pipeline.clock import iso
 
     run = find_run(run_id)
-    result, at = run.open(), request.GET.get("at")
-    found = moments.parse(result, at) if at else moments.propose(result)[0]
+    predictor = run.kind.with_timeline()
+    result = predictor.open()
+    found = predictor.moment(request.GET.get("at", ""))
     place: dict = {"run": run, "start": iso(found.start), "end": iso(found.end)}
     marked = MarkedMoment.objects.filter(**place).first()
     if marked and "remove" in request.POST:
@@ -48,7 +49,7 @@ def moment(request: Request, run_id: int) -> HttpResponse:
         "labels": LABELS,
         "studies": studies_of(request.user, Right.CODE),
         "peak": result.firing_power[found.peak(result)],
-        "around": circumstances.describe(result, found, run.dataset.open() if run.dataset else None),
+        "around": circumstances.describe(result, found, predictor.patient_data()),
     }
     return render(request, "runs/moment.html", context)
 
@@ -57,7 +58,7 @@ def edf(request: Request, run_id: int) -> HttpResponse:
     from explanations.methods import moments
     from pipeline.recordings.export import excerpt_as_edf
 
-    run = find_run(run_id)
-    found = moments.parse(run.open(), request.GET.get("at", ""))
-    content = excerpt_as_edf(run.with_eeg(), found.start, found.end)
+    predictor = find_run(run_id).kind.with_timeline()
+    found = moments.parse(predictor.open(), request.GET.get("at", ""))
+    content = excerpt_as_edf(predictor.with_eeg(), found.start, found.end)
     return attachment(content, "application/octet-stream", "moment.edf")

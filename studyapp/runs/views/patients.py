@@ -48,7 +48,7 @@ def patient(request: Request, patient_id: int) -> HttpResponse:
             "gaps": len(data.timeline.gaps()),
         }
     elif runs:
-        context["facts"] = runs[0].open().timeline.history.facts.labelled()
+        context["facts"] = runs[0].kind.with_timeline().open().timeline.history.facts.labelled()
     return render(request, "runs/patient.html", context)
 
 

@@ -10,12 +10,11 @@ from django.utils.html import format_html
 
 from explanations.kinds import KINDS, Kind
 from pipeline.errors import InputError
-from studyapp.core.access import Request
+from studyapp.core.access import Request, Right, studies_of
 from studyapp.runs import stored, tasks
 from studyapp.runs.forms import time_in
 from studyapp.runs.models import Run
 from studyapp.runs.responses import as_data
-from studyapp.segments.views import run_page
 
 if TYPE_CHECKING:
     from explanations.overview.time_plot import Overlay
@@ -32,26 +31,11 @@ def _kind(key: str) -> Kind:
 
 
 def run(request: Request, run_id: int) -> HttpResponse:
-    from explanations.methods import moments
-    from pipeline.clock import iso
-    from pipeline.features.catalogue import Column
-
+    """Show a run's page, which its kind lays out."""
     run = find_run(run_id)
-    if run.segments_id:
-        return run_page(request, run)
-    result = run.open()
-    proposed = moments.propose(result)
-    context = {
-        "run": run,
-        "result": result,
-        "moments": [(moment, iso(moment.end)[:19]) for moment in proposed],
-        "marked": run.visible_moments(),
-        "others": [other for other in run.whose.runs.exclude(pk=run.pk).order_by("pk") if other.score],
-        "used": list(map(Column.parse, run.score["features"])),
-        "columns": list(map(Column.parse, run.dataset.open().columns)) if run.dataset else [],
-        "search": [trial for trial in result.search if result.chosen and trial.c == result.chosen.c],
-    }
-    return render(request, "runs/run.html", context)
+    context = run.kind.page_context(request.GET.get("at", ""))
+    context |= {"run": run, "studies": studies_of(request.user, Right.CODE)}
+    return render(request, run.kind.page_template, context)
 
 
 def time_plot(request: Request, run_id: int) -> HttpResponse:
@@ -65,18 +49,19 @@ def time_plot_data(
     request: Request, run: Run, overlays: Sequence["Overlay"] = (), at: str = "", feature: str = ""
 ) -> HttpResponse:
     """In most detail between the request's `start` and `end`."""
-    from explanations.methods import moments
     from explanations.overview.time_plot import explain
     from pipeline.timeline import Span
 
-    result, start, end = run.open(), time_in(request, "start"), time_in(request, "end")
+    predictor = run.kind.with_timeline()
+    start = time_in(request, "start")
+    end = time_in(request, "end")
     chart = explain(
-        result,
+        predictor.open(),
         overlays,
         Span(start, end) if start is not None and end is not None and start < end else None,
-        patient=run.dataset.open() if run.dataset else None,
+        patient=predictor.patient_data(),
         feature=feature,
-        moment=moments.parse(result, at) if at else None,
+        moment=predictor.moment(at) if at else None,
     )
     return as_data(chart)
 
@@ -86,7 +71,7 @@ def counterfactual(request: Request, run_id: int) -> HttpResponse:
 
     run, kind, at = find_run(run_id), KINDS["counterfactual"], request.GET.get("at", "")
     try:
-        found = stored.explain(run, kind, at)
+        found = run.kind.explain(kind, at)
     except InputError as error:
         return render(request, "runs/counterfactual.html", {"problem": error})
     return render(request, "runs/counterfactual.html", {"kind": kind, "found": found, "shown": f":{CHANGES_DRAWN}"})

@@ -70,6 +70,8 @@ class Command(command.Command):
         result = attempt.result
         if result is None:
             raise InputError("The data was sealed while it was being tested.")
-        rows = [[row["patient"], row["verdict"], effect(row)] for row in result["patients"]]
-        lines = [f"{attempt.status}. {result['sentence']}", evidence(result), *result["details"]]
-        return self.report(document | result, "\n".join(filter(None, [command.as_table(rows) * cohort, *lines])))
+        rows = [[row.patient, row.verdict, effect(row)] for row in result.patients]
+        lines = [f"{attempt.status}. {result.sentence}", evidence(result), *result.details]
+        return self.report(
+            document | result.to_json(), "\n".join(filter(None, [command.as_table(rows) * cohort, *lines]))
+        )

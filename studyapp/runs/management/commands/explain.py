@@ -6,7 +6,7 @@ from explanations.kinds import KINDS
 from pipeline.errors import InputError
 from pipeline.storage import atomic
 from studyapp.core import command
-from studyapp.runs import places, stored
+from studyapp.runs import stored
 
 
 class Command(command.Command):
@@ -27,15 +27,16 @@ class Command(command.Command):
         from studyapp.runs.actions import numbered_run
 
         run = numbered_run(options["run"])
-        own = [key for key, kind in KINDS.items() if kind.of_segments == bool(run.segments_id)]
-        kinds, offered = [KINDS[key] for key in options["kind"] or own], places.offered(run)
-        at = places.checked(run, options["at"] or "") if offered else ""
+        kinds = [KINDS[key] for key in options["kind"]] if options["kind"] else run.kind.explanations()
+        offered = run.kind.places()
+        at = run.kind.place(options["at"] or "") if offered else ""
         files, skipped = [], {}
         with self.step("Explaining") as progress:
             for done, kind in enumerate(kinds):
                 progress(done / len(kinds))
+                unmarked = kind.whole_by_default and not options["at"]
                 try:
-                    explanation = stored.explain(run, kind, "" if kind.whole_by_default and not options["at"] else at)
+                    explanation = run.kind.explain(kind, "" if unmarked else at)
                 except InputError as error:
                     skipped[kind.key] = str(error)
                     continue
@@ -48,8 +49,5 @@ class Command(command.Command):
         if not files:
             raise InputError(" ".join(warnings))
         document = {"files": list(map(str, files)), "moment": at, "skipped": skipped, "warnings": warnings}
-        listed = [
-            {"at": key, "label": label.rpartition(", ")[0] if run.patient_id else label}
-            for key, label in offered.items()
-        ]
+        listed = [{"at": key, "label": place.name} for key, place in offered.items()]
         self.report(document | {"moments": listed}, "\n".join(map(str, files)))

@@ -23,8 +23,8 @@ class Command(command.Command):
                 draft.write_bytes(content)
         document = {
             "runs": [run.as_json() | {"p_value_holm": holm} for group in groups for run, holm in group.rows],
-            "cohort": groups[0].summary if groups else None,
-            "cohorts": [group.summary for group in groups],
+            "cohort": groups[0].summary_as_json() if groups else None,
+            "cohorts": [group.summary_as_json() for group in groups],
         }
         tables = [f"{score_table(run for run, _ in g.rows)}\n\n{cohort_sentences(g.summary)}" for g in groups]
         self.report(document, "\n\n".join(tables) or "No runs yet. Use train or import_output.")

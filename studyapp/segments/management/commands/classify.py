@@ -7,9 +7,10 @@ from pipeline.progress import Progress
 from pipeline.segments.settings import CHOICES, PAPER_GRID, SegmentSettings, crossed
 from studyapp.core import command
 from studyapp.core.names import find_named
+from studyapp.runs.formatting import score_table
 from studyapp.runs.models import Patient, SegmentSet
 from studyapp.runs.options import add_setting, listed
-from studyapp.segments.formatting import in_detail, run_rows
+from studyapp.segments.formatting import in_detail
 
 AXES = (*CHOICES, "keep")
 
@@ -61,6 +62,7 @@ class Command(command.Command):
         add("--seizure", type=listed(str), default=(), metavar="A,B", help="a table's labels that are seizures")
 
     def handle(self, sources: list[str], **options: Any) -> None:
+        from studyapp.runs.kinds.classifier import SegmentClassifier
         from studyapp.segments import actions
 
         axes = {name: options[name] or (PAPER_GRID.get(name, ()) if options["grid"] else ()) for name in AXES}
@@ -71,13 +73,10 @@ class Command(command.Command):
             wanted = [ablation for settings in wanted for ablation in actions.ablations(segments, settings)]
         with self.step("Classifying") as progress:
             runs = actions.classify_each(segments, wanted, progress)
-        notes = dict.fromkeys(run.score["split_note"] for run in runs)
-        text = [
-            segments.title,
-            command.as_table(run_rows(runs)),
-            *[in_detail(runs[0].score)] * (len(runs) == 1),
-            *notes,
-        ]
+        text = [segments.title, score_table(runs)]
+        if len(runs) == 1 and (score := SegmentClassifier(runs[0]).score):
+            text.append(in_detail(score))
+        text += dict.fromkeys(run.kind.method() for run in runs)
         document = {"runs": [run.as_json() for run in runs], "warnings": segments.open().warnings}
         self.report(runs[0].as_json() | document, "\n\n".join(text))
 

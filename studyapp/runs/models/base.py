@@ -1,0 +1,40 @@
+"""What the rows of patients, segments and runs have in common."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+
+SEALED = "This data is sealed by a study, until one of its registered conjectures opens it."
+
+
+class Subject(models.Model):
+    """What a run is of: a patient, or a set of segments."""
+
+    name = models.CharField(max_length=120, unique=True)
+    simulated = models.BooleanField(default=False)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} (simulated)" if self.simulated else self.name
+
+
+class Stored(models.Model):
+    """A row for a folder that is complete before the row exists, and never changes."""
+
+    FOLDER: str
+    key = models.UUIDField(unique=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def folder(self) -> Path:
+        return Path(settings.HOME, self.FOLDER, self.key.hex)
