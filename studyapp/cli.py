@@ -4,21 +4,28 @@ import gc
 import io
 import os
 import sys
+from contextlib import ExitStack
 from importlib import metadata
 
 import django
 from django.conf import settings
 from django.core import management
 from django.core.exceptions import ImproperlyConfigured
+from django.db import DatabaseError
+
+from pipeline.errors import InputError
+from studyapp import home
+from studyapp.core import database
 
 _ACCOUNT_COMMANDS = {
     "createsuperuser": "Add an administrator.",
     "changepassword": "Set an account's password.",
 }
-_NEEDS_DATABASE = {*_ACCOUNT_COMMANDS, "shell", "dbshell", "dumpdata", "runserver", "db_worker"}
+_NEEDS_DATABASE = {*_ACCOUNT_COMMANDS, "shell", "dbshell", "dumpdata", "loaddata", "flush", "runserver", "db_worker"}
 
 
 def main() -> None:
+    """Run the command that the program's arguments name."""
     gc.set_threshold(100_000)  # Collecting after every 700 objects costs a fifth of the start-up.
     os.environ["DJANGO_SETTINGS_MODULE"] = "studyapp.settings"
     for stream in (sys.stdout, sys.stderr):
@@ -35,10 +42,12 @@ def main() -> None:
     if arguments in ([], ["-h"], ["--help"], ["help"]):
         print(_overview())
         return
+    asks_for_help = "-h" in arguments or "--help" in arguments
     try:
-        if not {"-h", "--help"} & set(arguments):
-            _prepare_for(arguments[0])
-        management.execute_from_command_line(["ictalens", *arguments])
+        with ExitStack() as held:
+            if not asks_for_help:
+                _prepare_for(arguments[0], held)
+            management.execute_from_command_line(["ictalens", *arguments])
     except KeyboardInterrupt:
         sys.exit(130)
 
@@ -59,18 +68,17 @@ def _overview() -> str:
     )
 
 
-def _prepare_for(name: str) -> None:
-    from django.db import DatabaseError
+def _needs_database(name: str) -> bool:
+    return name in _NEEDS_DATABASE or getattr(_own_commands().get(name), "needs_database", False)
 
-    from pipeline.errors import InputError
-    from studyapp import home
-    from studyapp.core.database import back_up_if_outdated, migrate_if_needed
 
+def _prepare_for(name: str, held: ExitStack) -> None:
+    """Set up what a command needs. The locks that it must keep while it runs are added to `held`."""
     try:
-        if name in _NEEDS_DATABASE or getattr(_own_commands().get(name), "needs_database", False):
-            migrate_if_needed()
+        if _needs_database(name):
+            held.enter_context(database.in_use())
         elif name == "migrate":
-            back_up_if_outdated()
+            held.enter_context(database.in_use(upgrade=False))
         elif name in ("makemigrations", "showmigrations"):
             home.create(settings.HOME)
     except InputError as error:

@@ -4,31 +4,39 @@ import os
 import secrets
 import stat
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from pipeline import storage
 from pipeline.errors import InputError
 
 STORED = ("patients", "runs", "segments", "audio", "uploads")
 """The folders that rows of the database refer to."""
-BACKUPS, TEMPORARY, RESTORING = "backups", "tmp", "restoring"
+BACKUPS = "backups"
+TEMPORARY = "tmp"
+RESTORING = "restoring"
+"""A file that exists while a restore is changing the data, so that an interrupted one is noticed."""
 ABANDONED_SECONDS = 7 * 86400
 
 
 def locate() -> Path:
-    chosen = os.environ.get("ICTALENS_HOME")
-    return Path(chosen).expanduser().resolve() if chosen else platformdirs.user_data_path("ictalens", appauthor=False)
+    """Return the folder that `ICTALENS_HOME` names, or else the platform's folder for a user's data."""
+    if chosen := os.environ.get("ICTALENS_HOME"):
+        return Path(chosen).expanduser().resolve()
+    return platformdirs.user_data_path("ictalens", appauthor=False)
 
 
 def create(home: Path) -> None:
-    """For its user alone, even if it was there. A sticky folder, such as the system's temporary one, is left."""
+    """Make the folder, and close it to other users even if it was there already.
+
+    A sticky folder, such as the system's temporary one, is meant to be shared, and keeps its mode.
+    """
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if (mode := home.stat().st_mode) & 0o077 and not mode & stat.S_ISVTX:
+    mode = home.stat().st_mode
+    if mode & (stat.S_IRWXG | stat.S_IRWXO) and not mode & stat.S_ISVTX:
         with suppress(PermissionError):
             home.chmod(0o700)
 
@@ -46,7 +54,7 @@ def check_format(home: Path) -> None:
 
 
 def secret_key(home: Path) -> str:
-    """This installation's own key, generated on first use."""
+    """Return this installation's own key, which is generated on first use."""
     path = home / "secret_key"
     if not path.exists():
         create(home)
@@ -63,20 +71,18 @@ def write_secret(path: Path, secret: str) -> None:
         draft.write_text(secret, encoding="ascii")
 
 
-@contextmanager
-def sole_use(home: Path) -> Iterator[None]:
-    """For a server, which would take another's running jobs for crashed ones, and for a restore."""
-    try:
-        lock = FileLock(home / "server.lock").acquire(timeout=0)
-    except Timeout:
-        raise InputError(f"Ictalens is already serving {home}. Use that server, or stop it first.") from None
-    with lock:
-        yield
+def patient_records(home: Path) -> list[Path]:
+    """List the files that describe the stored patients, and that say where their EEG lies."""
+    return sorted((home / "patients").glob("[!.]*/patient.json"))
 
 
 def tidy(home: Path) -> None:
-    """Remove what a crash left half written. Imports resume, and may be at work, so their drafts get a week."""
-    for name in (*STORED, BACKUPS):
+    """Remove what a crash left half written. The server calls this before it takes any request.
+
+    Only the server writes audio and uploads. Other drafts get a week: a command may be at work on one, and an import
+    that is started again resumes from its own.
+    """
+    for name in STORED:
         for draft in (home / name).glob(".*.partial"):
             if name in ("audio", "uploads") or time.time() - draft.stat().st_mtime > ABANDONED_SECONDS:
                 storage.remove(draft)

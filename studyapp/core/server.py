@@ -12,47 +12,38 @@ import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from threadpoolctl import threadpool_limits
+from waitress.server import BaseWSGIServer
 
 from pipeline.errors import InputError
 from studyapp import home
+from studyapp.core import locks
+from studyapp.core.request_bodies import MAX_ANONYMOUS_BYTES, CheckingChannel
 from studyapp.core.workers import Supervisor
 
-HOST, THREADS = "127.0.0.1", 8
-
-
-def _warm_up() -> None:
-    """Import what pages need while the first user is still logging in."""
-    for module in (
-        "analysis.chance.cohort",
-        "explanations.overview.time_plot",
-        "explanations.features.shap",
-        "pipeline.raw",
-    ):
-        import_module(module)
-    threadpool_limits(1)  # Requests have threads of their own, and idle BLAS threads spin.
-    gc.freeze()  # What is loaded by now stays, so the collector need not go through it.
+HOST = "127.0.0.1"
+THREADS = 8
+_MODULES_FOR_PAGES = (
+    "analysis.chance.cohort",
+    "explanations.overview.time_plot",
+    "explanations.features.shap",
+    "pipeline.raw",
+)
 
 
 def serve(port: int, announce: Callable[[str], None]) -> None:
-    """Serve on loopback until interrupted. `announce` gets the address once it answers."""
-    with home.sole_use(settings.HOME):
+    """Serve on loopback until interrupted.
+
+    Args:
+        port: The port to listen on, or 0 for any free one.
+        announce: Called with the server's address once it answers.
+    """
+    with locks.sole_server(settings.HOME):
         home.tidy(settings.HOME)
         tempfile.tempdir = str(settings.HOME / home.TEMPORARY)  # Uploads pass through it, with their headers' names.
-        import_module("studyapp.runs.uploads").tidy()
-        proxy = {"trusted_proxy": HOST, "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"}}
-        try:
-            server = waitress.create_server(
-                get_wsgi_application(),
-                host=HOST,
-                port=port,
-                threads=THREADS,
-                connection_limit=400,
-                max_request_body_size=settings.MAX_UPLOAD_BYTES,
-                **(proxy if settings.PUBLIC_URL else {}),
-            )
-        except (OSError, OverflowError, ValueError) as error:
-            raise InputError(f"Cannot listen on port {port} ({error}). Choose another with --port.") from None
-        supervisors = [Supervisor(queue) for queue in settings.JOB_QUEUES]
+        uploads = import_module("studyapp.runs.uploads")  # By name, since the other apps import this one.
+        uploads.tidy()
+        server = _listen(port)
+        supervisors = [Supervisor(queue, after_recovery=uploads.finish_ended) for queue in settings.JOB_QUEUES]
         for supervisor in supervisors:
             supervisor.start()
         sys.setswitchinterval(0.001)  # SQLite lets go of the GIL for each row, and would wait 5 ms to get it back.
@@ -66,3 +57,32 @@ def serve(port: int, announce: Callable[[str], None]) -> None:
                 supervisor.stopping.set()
             for supervisor in supervisors:
                 supervisor.join(5)
+
+
+def _listen(port: int) -> BaseWSGIServer:
+    proxy = {}
+    if settings.PUBLIC_URL:
+        proxy = {"trusted_proxy": HOST, "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"}}
+    try:
+        server = waitress.create_server(
+            get_wsgi_application(),
+            host=HOST,
+            port=port,
+            threads=THREADS,
+            connection_limit=400,
+            max_request_body_size=settings.MAX_UPLOAD_BYTES,
+            inbuf_overflow=2 * MAX_ANONYMOUS_BYTES,  # What a stranger sends then never reaches the disk.
+            **proxy,
+        )
+    except (OSError, OverflowError, ValueError) as error:
+        raise InputError(f"Cannot listen on port {port} ({error}). Choose another with --port.") from None
+    server.channel_class = CheckingChannel
+    return server
+
+
+def _warm_up() -> None:
+    """Import what pages need while the first user is still logging in."""
+    for module in _MODULES_FOR_PAGES:
+        import_module(module)
+    threadpool_limits(1)  # Requests have threads of their own, and idle BLAS threads spin.
+    gc.freeze()  # What is loaded by now stays, so the collector need not go through it.

@@ -6,9 +6,12 @@ import subprocess
 import sys
 import threading
 import time
-from importlib import import_module
+from collections.abc import Callable
 
-import django
+from django.db import Error, connection
+
+from studyapp.core import jobs, worker_process
+from studyapp.core.models import Job
 
 CANCEL_GRACE_SECONDS = 3
 _PRIORITY = {"slow": getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)}
@@ -17,61 +20,51 @@ logger = logging.getLogger(__name__)
 
 
 class Supervisor(threading.Thread):
-    """Restarts a queue's worker when it dies, and kills it if a cancelled job does not stop."""
+    """A thread that restarts a queue's worker when it dies, and kills it if a cancelled job does not stop.
 
-    def __init__(self, queue: str) -> None:
+    Args:
+        queue: The name of the queue.
+        after_recovery: Called with that name while the queue has no worker, to clear up after its interrupted jobs.
+    """
+
+    def __init__(self, queue: str, after_recovery: Callable[[str], None]) -> None:
         super().__init__(daemon=True)
         self.queue = queue
+        self.after_recovery = after_recovery
         self.stopping = threading.Event()
 
     def run(self) -> None:
-        from django.db import Error, connection
-
-        from studyapp.core import jobs
-
         while not self.stopping.is_set():
             try:
-                jobs.recover(self.queue)
-                # -P keeps the current folder, which may have its own `analysis`, off the import path.
-                command = [sys.executable, "-P", "-m", __name__, self.queue]
-                environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-                with subprocess.Popen(
-                    command, stdin=subprocess.PIPE, env=environment, creationflags=_PRIORITY.get(self.queue, 0)
-                ) as worker:
+                self._recover()
+                with self._start_worker() as worker:
                     self._watch(worker)
             except Error:
                 connection.close()
                 logger.exception("The %s queue cannot reach the database", self.queue)
             self.stopping.wait(1)
 
+    def _recover(self) -> None:
+        jobs.recover(self.queue)
+        try:
+            self.after_recovery(self.queue)
+        except OSError:  # A file that cannot be deleted must not leave the queue without a worker.
+            logger.exception("The files of the %s queue's interrupted jobs could not be cleared up", self.queue)
+
+    def _start_worker(self) -> subprocess.Popen[bytes]:
+        # -P keeps the current folder, which may have its own `analysis`, off the import path.
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", worker_process.__name__, self.queue],
+            stdin=subprocess.PIPE,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            creationflags=_PRIORITY.get(self.queue, 0),
+        )
+
     def _watch(self, worker: subprocess.Popen[bytes]) -> None:
-        from studyapp.core.models import Job
-
-        calm = time.monotonic()
+        cancelling = Job.objects.filter(queue=self.queue, state=Job.State.CANCELLING)
+        deadline = time.monotonic() + CANCEL_GRACE_SECONDS
         while worker.poll() is None and not self.stopping.wait(0.5):
-            if not Job.objects.filter(queue=self.queue, state=Job.State.CANCELLING).exists():
-                calm = time.monotonic()
-            elif time.monotonic() - calm > CANCEL_GRACE_SECONDS:
+            if not cancelling.exists():
+                deadline = time.monotonic() + CANCEL_GRACE_SECONDS
+            elif time.monotonic() > deadline:
                 worker.kill()
-
-
-def _exit_with_server() -> None:
-    os.read(0, 1)  # Returns when the server's end of the pipe closes, however the server ended.
-    os._exit(0)
-
-
-def _work(queue: str) -> None:
-    from django.core.management import call_command
-
-    if queue == "slow" and hasattr(os, "nice"):
-        os.nice(10)
-    threading.Thread(target=_exit_with_server, daemon=True).start()
-    django.setup()
-    if queue == "quick":
-        for module in ("pipeline.predictors.logistic", "analysis.conjectures.claims.muscle", "studyapp.runs.training"):
-            import_module(module)  # So that the first quick job does not wait for them.
-    call_command("db_worker", queue_name=queue, interval=0.25, startup_delay=False, verbosity=0, skip_checks=True)
-
-
-if __name__ == "__main__":
-    _work(sys.argv[1])

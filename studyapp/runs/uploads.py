@@ -1,9 +1,11 @@
 """Files that were sent through the browser. EEG is kept without the patient's identity; the rest is not kept."""
 
+import os
+import re
 import shutil
 import uuid
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
 
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
@@ -12,13 +14,17 @@ from pipeline.errors import InputError
 from pipeline.recordings.corpus import is_eeg_file
 from pipeline.recordings.edf_file import EdfFile
 from pipeline.storage import new_folder
+from studyapp import home
+from studyapp.core.models import Job
 from studyapp.runs.models import Import, SegmentImport
+
+_FOLDER_NAME = re.compile("[0-9a-f]{32}")
 
 
 def receive(files: Sequence[UploadedFile]) -> Path:
-    parent = settings.HOME / "uploads"
-    parent.mkdir(mode=0o700, exist_ok=True)
-    folder = parent / uuid.uuid4().hex
+    """Store one upload's files in a new folder, with the identity taken out of EEG headers, and return the folder."""
+    _uploads().mkdir(mode=0o700, exist_ok=True)
+    folder = _uploads() / uuid.uuid4().hex
     with new_folder(folder) as draft:
         for file in files:
             path = draft / str(file.name)  # Django has reduced it to a bare name.
@@ -35,12 +41,13 @@ def receive(files: Sequence[UploadedFile]) -> Path:
 
 
 def without_folder(error: InputError, folder: Path) -> InputError:
-    """The same message, in terms of the files that the user chose."""
-    return InputError(str(error).replace(str(folder / "_")[:-1], "").replace(str(folder), "The upload"))
+    """Put an error's message in terms of the files that the user chose, without the folder that holds them here."""
+    message = str(error).replace(f"{folder}{os.sep}", "")
+    return InputError(message.replace(str(folder), "The upload"))
 
 
 def keep_only_eeg(folder: Path) -> None:
-    """Tables may have columns, such as names, that the import left out."""
+    """Delete an upload's tables, which may have columns, such as names, that the import left out."""
     for path in list(folder.iterdir()):
         if not is_eeg_file(path):
             path.unlink()
@@ -49,11 +56,62 @@ def keep_only_eeg(folder: Path) -> None:
 
 
 def tidy() -> None:
-    """Finish with the uploads of jobs that a crash ended. EEG stays, since a patient may have come of it already."""
-    for model in (Import, SegmentImport):
-        for path in map(
-            Path, model.objects.filter(uploaded=True).exclude(job__state="waiting").values_list("path", flat=True)
-        ):
-            folder = path if model is Import else path.parent
-            if folder.parent == settings.HOME / "uploads" and folder.is_dir():
-                keep_only_eeg(folder)
+    """Clear up every upload that no job is waiting for. The server calls this before it takes any request."""
+    waiting = set()
+    for row in _uploaded_rows():
+        _follow_data_folder(row)
+        if row.job and row.job.state == Job.State.WAITING:
+            waiting.add(_folder_of(row))
+    _clear_up(set(_uploads().glob("*")) - waiting)
+
+
+def finish_ended(queue: str) -> None:
+    """Clear up the uploads of a queue's ended jobs, which a worker that was killed has not done itself."""
+    # A job that was cancelled before it started still passes through the worker, which deletes its upload then.
+    ended = Job.objects.filter(queue=queue, started__isnull=False).exclude(state__in=Job.ACTIVE)
+    _clear_up({_folder_of(row) for row in _uploaded_rows(job__in=ended)})
+
+
+def _clear_up(folders: set[Path]) -> None:
+    """Keep the EEG that a patient has come of, and delete everything else in these folders."""
+    folders = {folder for folder in folders if _FOLDER_NAME.fullmatch(folder.name) and folder.is_dir()}
+    if not folders:
+        return
+    imported = {_folder_of(row) for row in Import.objects.filter(uploaded=True, patients__isnull=False)}
+    # A patient is stored before the import's row names them. Their record has the folder's name, wherever it lay.
+    records = b"".join(path.read_bytes() for path in home.patient_records(settings.HOME))
+    for folder in folders:
+        if folder in imported or folder.name.encode() in records:
+            keep_only_eeg(folder)
+        else:
+            shutil.rmtree(folder)
+
+
+def _follow_data_folder(row: Import | SegmentImport) -> None:
+    """Correct the path in an upload's row, if the data folder has moved."""
+    path = _folder_of(row)
+    if isinstance(row, SegmentImport):
+        path /= _stored_path(row).name
+    if row.path != str(path):
+        row.path = str(path)
+        row.save(update_fields=["path"])
+
+
+def _uploads() -> Path:
+    return Path(settings.HOME, "uploads")
+
+
+def _uploaded_rows(**conditions: object) -> Iterator[Import | SegmentImport]:
+    yield from Import.objects.filter(uploaded=True, **conditions).select_related("job")
+    yield from SegmentImport.objects.filter(uploaded=True, **conditions).select_related("job")
+
+
+def _stored_path(row: Import | SegmentImport) -> PurePosixPath:
+    """Parse a row's path, which another system may have written."""
+    return PurePosixPath(row.path.replace("\\", "/"))
+
+
+def _folder_of(row: Import | SegmentImport) -> Path:
+    """Return where an upload lies now. An import's row names the folder, and a segment import's names its file."""
+    path = _stored_path(row)
+    return _uploads() / (path.parent.name if isinstance(row, SegmentImport) else path.name)

@@ -15,3 +15,10 @@ def inside(home, name):
     result = ictalens(home, "shell", "--no-imports", "-c", f"from tests.operations import contents; contents.{name}()")
     assert result.returncode == 0, result.stderr
     return json.loads(result.stdout or "null")
+
+
+def shell(home, code):
+    """What this code prints in the data folder's shell, where the models are imported already."""
+    result = ictalens(home, "shell", "--verbosity", 0, "-c", code)
+    assert result.returncode == 0, result.stderr
+    return result.stdout.strip()

@@ -60,7 +60,8 @@ def saved(tmp_path_factory):
     finally:
         stop.set()
         server.kill()
-    assert (document["left_out"], set(acknowledged)) == ([str(edf)], {200})
+    assert document["left_out"] == [str(edf)]
+    assert set(acknowledged) == {200}
     done(home, "backup", folder / "rest.zip")
     return folder
 

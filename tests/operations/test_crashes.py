@@ -114,6 +114,27 @@ def test_half_an_upload_of_audio_shows_nowhere(server, user):
     assert [path.read_bytes() for path in set(server.home.glob("audio/*")) - before] == [SOUND * 8]
 
 
+@pytest.mark.parametrize("what", ["worker", "server"])
+def test_an_upload_whose_import_is_killed_leaves_no_files(server, user, tmp_path, what):
+    signal = noise(6 * 3600, 99 + len(what) + ord(what[0]), rate=128)
+    edf = write_edf(tmp_path / "a.edf", {f"C{n}": signal for n in range(12)}, rate=128)
+    files = [("upload", ("a.edf", edf.read_bytes())), ("upload", ("seizures.csv", b"onset\n"))]
+    before = set(server.home.glob("patients/.*.partial"))
+    user.post("import/", {"name": f"sent-{what}"}, files)
+    until(lambda: set(server.home.glob("patients/.*.partial")) - before)
+    assert list(server.home.glob("uploads/*/a.edf"))
+    crash(server, what)
+    user.wait_for("import/", f"Importing sent-{what} failed. {STOPPED}")
+    until(lambda: not list(server.home.glob("uploads/*")), "the upload to be deleted", seconds=10)
+
+
+def test_an_upload_that_was_killed_before_it_had_a_row_is_deleted(server):
+    folder = server.home / "uploads" / uuid.uuid4().hex
+    write_edf(folder / "a.edf", {"C3": noise(30)})
+    crash(server, "server")
+    assert not folder.exists()
+
+
 def test_a_full_disk_loses_nothing_and_says_so(server, user, tmp_path):
     """A limit on the size of files makes writes fail as a full disk does, and needs no root."""
     if sys.platform != "linux":

@@ -53,7 +53,8 @@ def test_behind_a_proxy(tmp_path):
         assert [log_in("guess", f"192.0.2.{n}, 198.51.100.1").status_code for n in range(11)][-2:] == [200, 429]
         answer = log_in(server.info["password"], "198.51.100.2")
         assert all(cookie.secure for cookie in answer.cookies) and len(answer.cookies) == 2
-        assert (answer.status_code, "max-age" in answer.headers["Strict-Transport-Security"]) == (302, True)
+        assert answer.status_code == 302
+        assert "max-age" in answer.headers["Strict-Transport-Security"]
     finally:
         server.kill()
     assert os.name != "posix" or home.stat().st_mode & 0o077 == 0

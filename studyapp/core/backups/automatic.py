@@ -1,8 +1,6 @@
 """The backups that a migration and `restore --replace` leave in the data folder, and which of them an erasure takes."""
 
-import json
 import zipfile
-import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
@@ -11,9 +9,7 @@ from django.conf import settings
 from django.db import models
 
 from studyapp import home
-from studyapp.core.backups import drafts
-
-_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, TypeError, ValueError)
+from studyapp.core.backups import drafts, rows
 
 
 def holding(study_id: int, holds_erased_words: Callable[[str], bool], audio_keys: Collection[str] = ()) -> list[Path]:
@@ -52,7 +48,7 @@ def _holds(path: Path, study_id: int, holds_erased_words: Callable[[str], bool],
             if audio.intersection(archive.namelist()):
                 return True
             texts = set(_texts_of_study(archive, study_id))
-    except _UNREADABLE:
+    except (OSError, *rows.DAMAGE):
         return True
     # Outside the `try`, so that a fault in the caller's test does not condemn a sound backup.
     return any(map(holds_erased_words, texts))
@@ -62,14 +58,10 @@ def _texts_of_study(archive: zipfile.ZipFile, study_id: int) -> Iterator[str]:
     for name in archive.namelist():
         if not name.startswith("database/"):
             continue
+        binary = _binary_columns(Path(name).stem)
         with archive.open(name) as file:
-            columns = json.loads(file.readline())
-            if "study_id" not in columns:
-                continue
-            binary = _binary_columns(Path(name).stem)
-            for line in file:
-                row = dict(zip(columns, json.loads(line), strict=True))
-                if row["study_id"] == study_id:
+            for row in rows.read(file):
+                if row.get("study_id") == study_id:
                     yield from _texts_in([value for column, value in row.items() if column not in binary])
 
 

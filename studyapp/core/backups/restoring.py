@@ -1,16 +1,15 @@
 """Bringing a backup back. All of it is unpacked and checked before anything is replaced."""
 
-import json
+import dataclasses
 import re
 import shutil
+import uuid
 import zipfile
-import zlib
-from pathlib import Path, PurePosixPath
-from typing import Any
+from collections.abc import Iterator
+from pathlib import Path
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.core.management import call_command
 from django.db import IntegrityError, connection, transaction
 from django.db.migrations.loader import MigrationLoader
 
@@ -18,84 +17,155 @@ from pipeline import storage
 from pipeline.errors import InputError
 from pipeline.progress import Progress, between, silent
 from studyapp import home
-from studyapp.core.backups import rows, saving
-from studyapp.core.database import create_file
+from studyapp.core import database, locks, moving
+from studyapp.core.backups import manifest, rows, saving
+from studyapp.core.backups.manifest import Manifest
 
-MAX_MANIFEST_BYTES = 2**26
-_MEMBER = re.compile(
-    rf"database/\w+\.jsonl|files/(secret_key|({'|'.join(home.STORED)})(/[^/.][^/]*)+)|{saving.MANIFEST}"
-)
+_STORED_FILE = rf"({'|'.join(home.STORED)})(/[^/.][^/]*)+"
+_MEMBER = re.compile(rf"database/\w+\.jsonl|files/(secret_key|{_STORED_FILE})|{manifest.NAME}")
+_FOLDER_OF_TABLE = {"runs_dataset": "patients", "runs_run": "runs", "runs_segmentset": "segments"}
+"""The tables in which each row's `key` names a folder, with the place of those folders in the home."""
 
 
-def restore(source: Path, replace: bool = False, progress: Progress = silent) -> dict[str, Any]:
-    """The backup's manifest, and under `replaced` any backup of what was here before."""
+@dataclasses.dataclass(frozen=True)
+class Restored:
+    """What a restore did."""
+
+    made: str
+    """When the backup was made, in ISO 8601."""
+    replaced: Path | None
+    """The backup of what was here before, if there was anything."""
+    missing: list[str]
+    """The linked EEG files that are not where the patients expect them."""
+
+
+def restore(source: Path, replace: bool = False, progress: Progress = silent) -> Restored:
+    """Put a backup in the place of the data folder's contents, and upgrade it.
+
+    Args:
+        source: The backup.
+        replace: Whether data that is here may be replaced. It is backed up first.
+        progress: Called with the share of the work that is done.
+    """
     folder: Path = settings.HOME
+    unpacked = folder / home.BACKUPS / ".restore.partial"
+    marker = folder / home.RESTORING
     home.create(folder)
-    create_file()
-    unpacked, marker = folder / home.BACKUPS / ".restore.partial", folder / home.RESTORING
-    with home.sole_use(folder):
+    with locks.sole_use(folder):
+        database.create_file()
         loader = MigrationLoader(connection)
-        in_use = not marker.exists() and _holds_data(loader)
-        if in_use and not replace:
+        holds_data = not marker.exists() and _holds_data(loader)
+        if holds_data and not replace:
             raise InputError(f"{folder} holds data. Choose an empty ICTALENS_HOME and database, or give --replace.")
         try:
-            manifest = _unpack(source, unpacked, loader, between(progress, 0, 0.7))
-            if not (manifest["files"] or in_use or marker.exists()):
-                raise InputError(f"{source} holds the database alone. Restore it in the folder that it came from.")
-            replaced = saving.automatic("restore", files=manifest["files"]) if in_use else None
+            description = _unpack(source, unpacked, loader, between(progress, 0, 0.7))
+            if not description.files:
+                _check_belongs_here(source, unpacked, description, is_empty=not (holds_data or marker.exists()))
+            replaced = saving.automatic("restore", files=description.files) if holds_data else None
             marker.touch()
-            _load(source, unpacked, manifest)
-            if manifest["files"]:
-                _move_in(unpacked / "files", manifest["home"])
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            _load(source, unpacked, description)
+            if description.files:
+                _move_in(unpacked / "files")
+            moving.relink(folder)
+            database.migrate()
             marker.unlink()
         finally:
             storage.remove(unpacked)
-    return manifest | {"replaced": replaced and str(replaced)}
+        missing = [path for path in saving.linked_files() if not Path(path).exists()]
+    return Restored(description.made, replaced, missing)
 
 
 def _holds_data(loader: MigrationLoader) -> bool:
     tables = rows.tables(loader, rows.applied(loader))
-    own = ("auth_user", "runs_patient", "runs_segmentset")
-    return any(tables[name]._base_manager.exists() for name in own if name in tables) or any(saving.stored_files())
+    telling = [tables[name] for name in ("auth_user", "runs_patient", "runs_segmentset") if name in tables]
+    return any(table._base_manager.exists() for table in telling) or any(saving.stored_files())
 
 
-def _unpack(source: Path, into: Path, loader: MigrationLoader, progress: Progress) -> dict[str, Any]:
+def _unpack(source: Path, into: Path, loader: MigrationLoader, progress: Progress) -> Manifest:
     storage.remove(into)
     into.mkdir(parents=True)
     try:
         with zipfile.ZipFile(source) as archive:
+            description = Manifest.read(archive, source)
+            description = dataclasses.replace(description, migrations=rows.check_known(loader, description.migrations))
+            _check_members(archive, loader, description)
             members = archive.infolist()
-            if archive.getinfo(saving.MANIFEST).file_size > MAX_MANIFEST_BYTES:
-                raise KeyError
-            manifest: dict[str, Any] = json.loads(archive.read(saving.MANIFEST))
-            storage.check_version(source, manifest["format"])
-            manifest["migrations"] = rows.check_known(loader, map(tuple, manifest["migrations"]))
-            needed = {f"database/{name}.jsonl" for name in rows.tables(loader, manifest["migrations"])}
-            if not needed <= set(archive.namelist()) or not all(_MEMBER.fullmatch(m.filename) for m in members):
-                raise KeyError
-            if (size := sum(member.file_size for member in members)) > shutil.disk_usage(into).free:
+            size = sum(member.file_size for member in members)
+            if size > shutil.disk_usage(into).free:
                 raise InputError(
                     f"{source} unpacks to {size / 1e9:.1f} GB, which this disk has no room for. Free some."
                 )
             for done, member in enumerate(members):
                 progress(done / len(members))
-                archive.extract(member, into)  # It checks each file's CRC.
-            return {name: manifest[name] for name in ("made", "home", "migrations", "counters", "files", "left_out")}
+                archive.extract(member, into)  # This checks the file's CRC.
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError):
-        raise InputError(f"{source} is no Ictalens backup, or is damaged. Nothing was changed.") from None
+    except rows.DAMAGE:
+        raise _damaged(source) from None
+    return description
 
 
-def _load(source: Path, unpacked: Path, manifest: dict[str, Any]) -> None:
-    rows.start_afresh(manifest["migrations"])
+def _damaged(source: Path) -> InputError:
+    return InputError(f"{source} is no Ictalens backup, or is damaged. Nothing was changed.")
+
+
+def _check_members(archive: zipfile.ZipFile, loader: MigrationLoader, description: Manifest) -> None:
+    names = set(archive.namelist())
+    if any(f"database/{table}.jsonl" not in names for table in rows.tables(loader, description.migrations)):
+        raise ValueError("A table is missing.")
+    if not all(map(_MEMBER.fullmatch, names)):
+        raise ValueError("A file would be put outside the stored folders.")
+
+
+def _check_belongs_here(source: Path, unpacked: Path, description: Manifest, is_empty: bool) -> None:
+    """Refuse a backup of the database alone, unless it is this folder's and the files of its rows are here."""
+    try:
+        lost = [path for path in _folders_of_rows(unpacked) if not path.exists()]
+        lost_audio = [path for path in _audio_of_rows(unpacked) if not path.exists()]
+    except rows.DAMAGE:
+        raise _damaged(source) from None
+    if description.installation is None:  # Such a backup can be recognised only by the files that it refers to.
+        is_foreign = is_empty or bool(lost or lost_audio)
+    else:
+        is_foreign = description.installation != manifest.installation_mark()
+    if is_foreign:
+        raise InputError(
+            f"{source} holds the database alone, without the files that go with it. Restore it in the folder that it "
+            "came from. Nothing was changed."
+        )
+    if lost:  # Audio does not count here: it is deleted in the course of a study, and the transcript stands for it.
+        raise InputError(
+            f"{source} holds the database alone, and has patients, runs or segments whose files have been removed "
+            f"since, such as {lost[0]}. Restore a full backup instead. Nothing was changed."
+        )
+
+
+def _folders_of_rows(unpacked: Path) -> Iterator[Path]:
+    for table, folder in _FOLDER_OF_TABLE.items():
+        for row in _saved_rows(unpacked, table):
+            yield settings.HOME / folder / uuid.UUID(row["key"]).hex
+
+
+def _audio_of_rows(unpacked: Path) -> Iterator[Path]:
+    for row in _saved_rows(unpacked, "transcripts_recording"):
+        if not row["deleted"]:
+            yield settings.HOME / "audio" / uuid.UUID(row["key"]).hex
+
+
+def _saved_rows(unpacked: Path, table: str) -> Iterator[rows.Row]:
+    path = unpacked / "database" / f"{table}.jsonl"
+    if path.exists():
+        with path.open("rb") as file:
+            yield from rows.read(file)
+
+
+def _load(source: Path, unpacked: Path, description: Manifest) -> None:
+    rows.start_afresh(description.migrations)
     try:
         with transaction.atomic():
-            for name, model in rows.tables(MigrationLoader(connection), manifest["migrations"]).items():
-                with (unpacked / "database" / f"{name}.jsonl").open("rb") as file:
-                    rows.load(model, file)
-            rows.set_counters(manifest["counters"])
+            for name, model in rows.tables(MigrationLoader(connection), description.migrations).items():
+                rows.load(model, _saved_rows(unpacked, name))
+            rows.set_counters(description.counters)
     except (IntegrityError, ValidationError, ValueError, KeyError, TypeError) as error:
         raise InputError(
             f"{source} has rows that do not fit together ({type(error).__name__}). Restore another backup; any earlier "
@@ -103,20 +173,11 @@ def _load(source: Path, unpacked: Path, manifest: dict[str, Any]) -> None:
         ) from None
 
 
-def _move_in(files: Path, old_home: str) -> None:
+def _move_in(files: Path) -> None:
     storage.make_durable(files)
     for name in (*home.STORED, "secret_key"):
+        restored = files / name
         storage.remove(settings.HOME / name)
-        if (files / name).exists():
-            (files / name).chmod(0o700 if name in home.STORED else 0o600)
-            (files / name).replace(settings.HOME / name)
-    # Uploaded EEG has moved with the data folder, perhaps from another system.
-    uploads = old_home.replace("\\", "/") + "/uploads"
-    for path in (settings.HOME / "patients").glob("*/patient.json") if old_home else ():
-        record = storage.read_record(path)
-        for link in record["origin"]["files"]:
-            was = PurePosixPath(link["path"].replace("\\", "/"))
-            if was.is_relative_to(uploads) and (now := settings.HOME / "uploads" / was.relative_to(uploads)).exists():
-                link |= {"path": str(now), "modified": now.stat().st_mtime_ns}
-        with storage.atomic(path, durable=True) as draft:
-            storage.write_record(draft, record)
+        if restored.exists():
+            restored.chmod(0o700 if restored.is_dir() else 0o600)
+            restored.replace(settings.HOME / name)

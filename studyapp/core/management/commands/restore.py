@@ -4,7 +4,8 @@ from typing import Any
 
 from django.conf import settings
 
-from studyapp.core import command
+from studyapp.core import accounts, command
+from studyapp.core.backups.restoring import restore
 
 
 class Command(command.Command):
@@ -18,18 +19,24 @@ class Command(command.Command):
         )
 
     def handle(self, file: Path, replace: bool, **options: Any) -> None:
-        from studyapp.core.backups.restoring import restore
-
         with self.step("Restoring") as progress:
-            found = restore(file, replace, progress)
-        missing = [path for path in found["left_out"] if not Path(path).exists()]
-        warnings = [f"Linked EEG files that are missing: {len(missing)}. Import their folders again to relink them."]
-        text = f"Restored {settings.HOME} as it was at {found['made']}."
-        text += f" What was here is in {found['replaced']}." * bool(found["replaced"])
+            restored = restore(file, replace, progress)
+        sentences = [f"Restored {settings.HOME} as it was at {restored.made}."]
+        if restored.replaced:
+            sentences.append(f"What was here is in {restored.replaced}.")
+        if accounts.any_generated_password():
+            sentences.append("An administrator has no password of their own yet. `ictalens serve` prints one for them.")
+        warnings = []
+        if restored.missing:
+            warnings.append(
+                f"Linked EEG files that are missing: {len(restored.missing)}. "
+                "Import their folders again to relink them."
+            )
         document = {
             "home": str(settings.HOME),
-            "made": found["made"],
-            "replaced": found["replaced"],
-            "missing": missing,
+            "made": restored.made,
+            "replaced": str(restored.replaced) if restored.replaced else None,
+            "missing": restored.missing,
+            "warnings": warnings,
         }
-        self.report(document | {"warnings": warnings * bool(missing)}, text)
+        self.report(document, " ".join(sentences))
