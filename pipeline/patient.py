@@ -20,6 +20,7 @@ from pipeline.features import store
 from pipeline.features.catalogue import Column
 from pipeline.origin import LinkedFile, Origin
 from pipeline.progress import Progress, silent
+from pipeline.summaries import counted, summary
 from pipeline.timeline import History, Timeline
 
 if TYPE_CHECKING:
@@ -43,6 +44,9 @@ class Source:
     warnings: list[str] = field(default_factory=list)
     layout: str = "patient folder"
     """How the input was organised, in words."""
+
+    def __repr__(self) -> str:
+        return summary(self, self.layout, *_size_in_words(self))
 
     @classmethod
     def of_eeg(cls, extraction: "Extraction", history: History, origin: Origin, **more: Any) -> Self:
@@ -110,6 +114,17 @@ class Source:
         storage.write_record(folder / _RECORD, record)
 
 
+def _size_in_words(patient: "Source | Patient") -> list[str]:
+    facts = [
+        f"{patient.timeline.hours:.1f} h",
+        counted(len(patient.columns), "feature"),
+        counted(len(patient.timeline.history.seizures), "seizure"),
+    ]
+    if patient.origin.simulated:
+        facts.append("simulated")
+    return facts
+
+
 def _with_sleep(patient: "Patient") -> History:
     """The history, with sleep estimated if none was given and the band powers are there."""
     from pipeline import sleep
@@ -133,6 +148,9 @@ class Patient:
     origin: Origin
     checksum: str
     features_checksum: str
+
+    def __repr__(self) -> str:
+        return summary(self, self.folder.name, *_size_in_words(self))
 
     @classmethod
     def open(cls, folder: Path) -> Self:

@@ -16,6 +16,7 @@ from pipeline.periods import Periods
 from pipeline.predictors import predictor_that_saved
 from pipeline.predictors.protocol import Model, Predictor, Trial
 from pipeline.settings import Settings
+from pipeline.summaries import counted, summary
 from pipeline.timeline import History, Timeline
 
 _RECORD, _WINDOWS = "run.json", "windows.npz"
@@ -42,6 +43,22 @@ class Run:
     versions: dict[str, str] = field(default_factory=storage.library_versions)
     predictor: Predictor | str | None = None
     """What trained the model, as a registered key or the caller's own function. Retrains use it again."""
+
+    def __repr__(self) -> str:
+        if isinstance(self.predictor, str):
+            model = self.predictor
+        elif self.predictor is None:
+            model = "no stored model"
+        else:
+            model = "your own model"
+        return summary(
+            self,
+            model,
+            f"SOP {self.sop_minutes:g} min",
+            f"{self.timeline.hours:.1f} h tested",
+            counted(len(self.periods.targets), "test seizure"),
+            counted(int(self.alarm.sum()), "alarm"),
+        )
 
     @cached_property
     def periods(self) -> Periods:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.clock import Time, Times, iso, seconds, to_time
+from pipeline.summaries import counted, summary
 
 ASLEEP, AWAKE = "asleep", "awake"
 _FACT_LABELS = {"focus": "Focus", "side": "Side", "seizure_type": "Seizure type"}
@@ -67,6 +68,14 @@ class History:
     """The vigilance was estimated from the EEG, not scored."""
     facts: ClinicalFacts = ClinicalFacts()
 
+    def __repr__(self) -> str:
+        return summary(
+            self,
+            counted(len(self.seizures), "seizure"),
+            counted(len(self.vigilance), "vigilance span"),
+            counted(len(self.events), "event"),
+        )
+
     def vigilance_at(self, seizure: Seizure) -> str:
         """As listed; else the state half a minute before the onset, since a seizure disturbs its own epoch."""
         time = seizure.onset - seconds(30)
@@ -96,6 +105,10 @@ class Timeline:
     times: Times
     window_seconds: float
     history: History
+
+    def __repr__(self) -> str:
+        windows = f"{counted(len(self.times), 'window')} of {self.window_seconds:g} s"
+        return summary(self, f"{self.hours:.1f} h", windows, counted(len(self.history.seizures), "seizure"))
 
     @property
     def start(self) -> Time:

@@ -18,6 +18,7 @@ from pipeline.predictors import logistic, networks
 from pipeline.predictors.protocol import Fit, Floats, TrainingData, Trial
 from pipeline.predictors.search import averaged, balanced_sample, best_of, both_classes, window_score
 from pipeline.progress import Progress, between, within
+from pipeline.summaries import counted, summary
 
 if TYPE_CHECKING:
     from pipeline.patient import Patient
@@ -40,6 +41,9 @@ class NetworkModel:
     members: list[Any] | Path
     """The networks, or the folder to load them from when they are first needed."""
     features: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return summary(self, f"{counted(len(self.channels), 'channel')} at {self.rate:g} Hz")
 
     @cached_property
     def networks(self) -> list[Any]:

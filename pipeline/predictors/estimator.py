@@ -17,7 +17,7 @@ from pipeline.predictors.search import balanced_sample, fit_on_best_features
 from pipeline.progress import Progress
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class EstimatorModel(FeatureModel):
     """It can be explained, but not saved: the only way to store any estimator is a pickle."""
 

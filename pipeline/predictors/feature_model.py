@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from pipeline.predictors.protocol import Floats
 from pipeline.progress import Progress
+from pipeline.summaries import counted, summary
 
 if TYPE_CHECKING:
     from pipeline.patient import Patient
@@ -28,6 +29,9 @@ class Seen:
     scale: Floats
     lowest: Floats
     highest: Floats
+
+    def __repr__(self) -> str:
+        return summary(self, counted(len(self.features), "feature"))
 
     @classmethod
     def of(cls, features: tuple[str, ...], filled: Floats) -> Self:
@@ -58,6 +62,9 @@ class FeatureModel:
     """Its methods take one row a window and one column for each of `features`."""
 
     seen: Seen
+
+    def __repr__(self) -> str:
+        return summary(self, counted(len(self.features), "feature"), counted(self.members, "member"))
 
     @property
     def features(self) -> tuple[str, ...]:

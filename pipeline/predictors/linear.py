@@ -12,7 +12,7 @@ from pipeline.predictors.feature_model import DIRECTIONS, FeatureModel, Seen, Va
 from pipeline.predictors.protocol import Floats
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class LinearModel(FeatureModel):
     weights: Floats
     """One row a member, per standard deviation. 0 where that member did not choose the feature."""

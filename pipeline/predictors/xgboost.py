@@ -20,7 +20,7 @@ PARAMETERS = {"objective": "binary:logistic", "max_depth": 3, "eta": 0.15, "max_
 _FILE = "trees.json"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class TreeModel(FeatureModel):
     trees: bytes
     """In XGBoost's JSON format. They take standardised features."""

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from pipeline import storage
 from pipeline.errors import InputError
+from pipeline.summaries import counted, summary
 
 Values = NDArray[np.float32]
 Rows = NDArray[np.intp]
@@ -54,6 +55,12 @@ class Segments:
 
         columns, features = segment_features(signals, channels, rate)
         return cls(columns=columns, features=features, signals=signals, channels=channels, rate=rate, **more)
+
+    def __repr__(self) -> str:
+        facts = [counted(len(self), "segment"), f"{len(self.classes)} classes", counted(len(self.columns), "feature")]
+        if self.simulated:
+            facts.append("simulated")
+        return summary(self, self.layout, *facts)
 
     def __len__(self) -> int:
         return len(self.labels)

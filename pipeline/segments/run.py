@@ -12,6 +12,7 @@ from pipeline.progress import Progress, between, silent, within
 from pipeline.segments.data import Rows, Segments, Values
 from pipeline.segments.folds import leakage
 from pipeline.segments.settings import SegmentSettings
+from pipeline.summaries import counted, summary
 
 if TYPE_CHECKING:
     from pipeline.segments.fitting import Fitted
@@ -44,6 +45,12 @@ class SegmentRun:
     """For each fold, any `features` that were selected and any `weights` of a blend."""
     explained: list[dict[str, Any]] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=lambda: storage.library_versions(*LIBRARIES))
+
+    def __repr__(self) -> str:
+        tested = f"{counted(len(self.rows), 'segment')} tested"
+        return summary(
+            self, self.settings.model, f"{self.settings.split} split", tested, f"{len(self.classes)} classes"
+        )
 
     @property
     def classes(self) -> list[str]:
