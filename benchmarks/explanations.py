@@ -27,7 +27,8 @@ def library(name, run):
     predict = plain.predict if name == "logistic" else model.positive
     ours, _ = timed(what_if.top_shifts, run, rows, repeats=9)
     each = [
-        timed(stepwise, predict, run.inputs[row].astype(float), model.seen)[0] for row in sample(rows, SAMPLED_WINDOWS)
+        timed(stepwise, predict, run.inputs[row].astype(float), model.statistics)[0]
+        for row in sample(rows, SAMPLED_WINDOWS)
     ]
     what = f"{name}, {len(model.features)} features"
     report(

@@ -118,7 +118,7 @@ def predictors(bench):
 
     def theirs():
         line, background = (model.weights[0], model.intercepts[0]), np.zeros((1, len(model.features)))
-        shap.LinearExplainer(line, background).shap_values(model.seen.standard(run.inputs[:1000]))
+        shap.LinearExplainer(line, background).shap_values(model.statistics.standardise(run.inputs[:1000]))
 
     bench.row(
         "SHAP", partial(overall, run), bench.command(*explain, "shap"), bench.page("runs/1/shap.svg"), theirs, "shap"

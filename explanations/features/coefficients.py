@@ -66,7 +66,7 @@ def explain(run: Run) -> Coefficients:
             np.ones(len(found.columns), np.intp),
             "Average slope (log-odds",
         )
-        x = found.feature_values / model.seen.scale[[model.features.index(name) for name in columns]]
+        x = found.feature_values / model.statistics.scale[[model.features.index(name) for name in columns]]
         slopes = ((x - x.mean(axis=0)) * found.values).mean(axis=0) / np.maximum(x.var(axis=0), 1e-12)
     weights = [
         Weight(column.name, column.label, column.feature.meaning, float(slope), int(count))

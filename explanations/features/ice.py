@@ -58,7 +58,7 @@ def explain(run: Run, windows: int = WINDOWS, curves: int = CURVES) -> Ice:
     """The average is over a random sample of test windows, and the curves are a sample of those."""
     model, inputs = model_and_inputs(run)
     rows = sample(judged_rows(run), windows)
-    values, drawn = model.seen.fill(inputs[rows]), sample(np.arange(len(rows)), curves)
+    values, drawn = model.statistics.fill(inputs[rows]), sample(np.arange(len(rows)), curves)
     positions = list(most_influential(run)[:MOST_FEATURES])
     quantiles = np.quantile(values[:, positions], [*TYPICAL, *np.arange(1, 10) / 10], axis=0).T
     features = []

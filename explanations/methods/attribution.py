@@ -103,7 +103,7 @@ def band_of(column: Column) -> str:
 def attribute(run: Run, rows: NDArray[np.intp]) -> Attribution:
     """The SHAP values of these test windows, checked against the real model."""
     model, inputs = model_and_inputs(run)
-    filled = model.seen.fill(inputs[rows])
+    filled = model.statistics.fill(inputs[rows])
     (values, base), scores = _shap_values(model, filled), model.score(filled)
     order = np.argsort(-np.abs(values).mean(axis=0), kind="stable")
     return Attribution(
@@ -114,7 +114,9 @@ def attribute(run: Run, rows: NDArray[np.intp]) -> Attribution:
         base_value=base,
         unit=score_unit(model),
         additivity_error=float(np.abs(values.sum(axis=1) + base - scores).max()),
-        deletion=deletion_check(values, scores, lambda kept: model.score(np.where(kept, filled, model.seen.mean))),
+        deletion=deletion_check(
+            values, scores, lambda kept: model.score(np.where(kept, filled, model.statistics.mean))
+        ),
     )
 
 
@@ -134,7 +136,7 @@ def _shap_values(model: FeatureModel, filled: Floats) -> tuple[Floats, float]:
     """Trees are compared with their training windows, and other models with the mean of those."""
     if exact := model.exact_shap(filled):
         return exact
-    base = float(model.score(model.seen.mean[None])[0])
+    base = float(model.score(model.statistics.mean[None])[0])
     values, rng = np.zeros(filled.shape), np.random.default_rng(0)
     for shuffled in (rng.permutation(filled.shape[1]) for _ in range(ORDERS)):
         for order in (shuffled, shuffled[::-1]):

@@ -16,7 +16,7 @@ def distances(model: FeatureModel, values: Values) -> Floats:
 
     It is infinite where no value in the range of the training windows reverses the call, or the feature is missing.
     """
-    seen, filled = model.seen, model.seen.fill(values)
+    seen, filled = model.statistics, model.statistics.fill(values)
     found = model.exact_flips(filled)
     if found is None:
         found = _searched(model, filled)
@@ -28,7 +28,7 @@ def distances(model: FeatureModel, values: Values) -> Floats:
 
 def shifted(model: FeatureModel, values: Values, position: int, standard_deviations: float) -> NDArray[np.bool_]:
     """The real model's calls with one feature shifted in every window, but not out of the training range."""
-    seen, changed = model.seen, values.astype(np.float64)
+    seen, changed = model.statistics, values.astype(np.float64)
     own = changed[:, position]
     lowest, highest = np.minimum(own, seen.lowest[position]), np.maximum(own, seen.highest[position])
     changed[:, position] = (own + standard_deviations * seen.scale[position]).clip(lowest, highest)
@@ -38,7 +38,7 @@ def shifted(model: FeatureModel, values: Values, position: int, standard_deviati
 def _searched(model: FeatureModel, filled: Floats) -> Floats:
     """Try the model's own landmarks along each feature, then close in on the nearest that reverses the call."""
     calls, found = model.score(filled) > 0, np.full((*filled.shape, 2), np.inf)
-    for position, scale in enumerate(model.seen.scale):
+    for position, scale in enumerate(model.statistics.scale):
         grid = model.landmarks(position)
         tried = np.repeat(filled, len(grid), axis=0)
         tried[:, position] = np.tile(grid, len(filled))
@@ -49,7 +49,7 @@ def _searched(model: FeatureModel, filled: Floats) -> Floats:
     near, far, tried = np.zeros(len(rows)), found[rows, positions, sides], filled[rows]
     for _ in range(_BISECTIONS if len(rows) else 0):
         middle = (near + far) / 2
-        step = middle * DIRECTIONS[sides] * model.seen.scale[positions]
+        step = middle * DIRECTIONS[sides] * model.statistics.scale[positions]
         tried[np.arange(len(rows)), positions] = filled[rows, positions] + step
         reverses = (model.score(tried) > 0) != calls[rows]
         near, far = np.where(reverses, near, middle), np.where(reverses, middle, far)

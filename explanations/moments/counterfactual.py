@@ -41,7 +41,7 @@ class Change:
 
 def changes_between(model: FeatureModel, window: Values, other: Values) -> list[Change]:
     """Where two windows differ, largest first."""
-    sizes = np.nan_to_num((other - window) / model.seen.scale)
+    sizes = np.nan_to_num((other - window) / model.statistics.scale)
     order = np.argsort(-np.abs(sizes), kind="stable")[: np.count_nonzero(sizes)]
     return [Change(model.features[n], float(window[n]), float(other[n]), float(sizes[n])) for n in order]
 
@@ -96,7 +96,7 @@ def explain(run: Run, moment: moments.Moment | None = None) -> Counterfactual:
     (positive,), (away,), changes = model.positive(window), flips.distances(model, window), []
     for position in np.flatnonzero(np.isfinite(away).any(axis=1)):
         changed = window.astype(np.float64)
-        own, seen = changed[0, position], model.seen
+        own, seen = changed[0, position], model.statistics
         step = away[position].min() * DIRECTIONS[away[position].argmin()] * seen.scale[position]
         changed[0, position] = np.clip(rounded_away(own + step, own), seen.lowest[position], seen.highest[position])
         if model.positive(changed)[0] != positive:

@@ -55,7 +55,7 @@ class _UnderDeadline:
     def predict_proba(self, frame: pd.DataFrame) -> Floats:
         if time.monotonic() > self._deadline:
             raise TimeoutError
-        seen = self._model.seen
+        seen = self._model.statistics
         score = self._model.score(frame.to_numpy(np.float64) * seen.scale + seen.mean)
         probability = 0.5 + score / (2 + 2 * np.abs(score))
         return np.column_stack([1 - probability, probability])
@@ -64,10 +64,10 @@ class _UnderDeadline:
 def explain(run: Run, moment: moments.Moment | None = None, seconds: float = DEADLINE_SECONDS) -> Dice:
     model, inputs = model_and_inputs(run)
     row = moments.or_first(run, moment).key_row(run)
-    seen, window = model.seen, inputs[judged_rows(run, slice(row, row + 1))]
-    (standard,), (positive,) = seen.standard(window), model.positive(window)
+    seen, window = model.statistics, inputs[judged_rows(run, slice(row, row + 1))]
+    (standard,), (positive,) = seen.standardise(window), model.positive(window)
     low, high = (
-        (standard + step).clip(*seen.standard(np.array([seen.lowest, seen.highest]))) for step in (-REACH, REACH)
+        (standard + step).clip(*seen.standardise(np.array([seen.lowest, seen.highest]))) for step in (-REACH, REACH)
     )
     alternatives = []
     for found in _ask_dice(model, standard, low, high, seconds):

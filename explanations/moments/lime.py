@@ -44,6 +44,8 @@ class Lime:
 def explain(run: Run, moment: moments.Moment | None = None) -> Lime:
     model, inputs = model_and_inputs(run)
     row = moments.or_first(run, moment).key_row(run)
-    (window,) = model.seen.fill(inputs[judged_rows(run, slice(row, row + 1))])
-    surrogate = fit_surrogate(lambda kept: model.score(np.where(kept, window, model.seen.mean)), len(window), 3000)
+    (window,) = model.statistics.fill(inputs[judged_rows(run, slice(row, row + 1))])
+    surrogate = fit_surrogate(
+        lambda kept: model.score(np.where(kept, window, model.statistics.mean)), len(window), 3000
+    )
     return Lime(run.timeline.times[row], model.features, window, surrogate, score_unit(model))

@@ -83,13 +83,13 @@ def explain(run: Run, moment: moments.Moment | None = None) -> WhatIf:
 
 def _short(model: FeatureModel, position: int, size: float) -> float:
     """A shift in standard deviations, made a short number in the feature's own unit."""
-    return float(rounded_away(size * model.seen.scale[position], 0) / model.seen.scale[position])
+    return float(rounded_away(size * model.statistics.scale[position], 0) / model.statistics.scale[position])
 
 
 def _shift(run: Run, values: NDArray[np.float32], position: int, size: float, result: float) -> Shift:
     model, _ = model_and_inputs(run)
     typical = float(np.nanmedian(values[:, position]))
-    return Shift(model.features[position], typical, size * model.seen.scale[position], size, result)
+    return Shift(model.features[position], typical, size * model.statistics.scale[position], size, result)
 
 
 def top_shifts(run: Run, rows: NDArray[np.intp]) -> list[Shift]:
@@ -151,5 +151,5 @@ def _nearest(run: Run, moment: moments.Moment) -> tuple[Time | None, list[Change
     if not usable.any() or np.isnan(window).all():
         return None, []
     rows = np.flatnonzero(usable)
-    row = rows[np.nansum(((inputs[rows] - window) / model.seen.scale) ** 2, axis=1).argmin()]
+    row = rows[np.nansum(((inputs[rows] - window) / model.statistics.scale) ** 2, axis=1).argmin()]
     return run.timeline.times[row], changes_between(model, window, inputs[row])[:SHOWN]

@@ -11,7 +11,7 @@ from scipy.special import logit
 from sklearn.base import clone
 
 from pipeline.periods import Phase
-from pipeline.predictors.feature_model import FeatureModel, Seen, Values
+from pipeline.predictors.feature_model import FeatureModel, TrainingStatistics, Values
 from pipeline.predictors.protocol import Fit, Floats, Predictor, TrainingData
 from pipeline.predictors.search import balanced_sample, fit_on_best_features
 from pipeline.progress import Progress
@@ -24,7 +24,7 @@ class EstimatorModel(FeatureModel):
     estimator: Any
 
     def margins(self, values: Values) -> Floats:
-        standard = self.seen.standard(values)
+        standard = self.statistics.standardise(values)
         if hasattr(self.estimator, "decision_function"):
             margin = self.estimator.decision_function(standard)
         elif hasattr(self.estimator, "predict_proba"):
@@ -47,7 +47,12 @@ def from_estimator(estimator: Any) -> Predictor:
 
 
 def _models(
-    estimator: Any, seed: int, seen: Seen, standard: Floats, preictal: NDArray[np.bool_], ks: Sequence[int]
+    estimator: Any,
+    seed: int,
+    statistics: TrainingStatistics,
+    standard: Floats,
+    preictal: NDArray[np.bool_],
+    ks: Sequence[int],
 ) -> Iterator[EstimatorModel]:
     rows = balanced_sample(np.where(preictal, Phase.PREICTAL, Phase.INTERICTAL), seed, 0)
     for k in ks:
@@ -56,4 +61,4 @@ def _models(
         if unset := [name for name, value in given.items() if name.endswith("random_state") and value is None]:
             copy.set_params(**dict.fromkeys(unset, seed))
         copy.fit(standard[rows, :k], preictal[rows].astype(int))
-        yield EstimatorModel(seen.first(k), copy)
+        yield EstimatorModel(statistics.first(k), copy)

@@ -20,7 +20,7 @@ DIRECTIONS = np.array([-1.0, 1.0])
 
 
 @dataclass(frozen=True, eq=False)
-class Seen:
+class TrainingStatistics:
     """The features as training saw them. Each array has one value for each."""
 
     features: tuple[str, ...]
@@ -46,7 +46,7 @@ class Seen:
         """Put the training median where a feature is missing."""
         return np.where(np.isnan(values), self.median, values)
 
-    def standard(self, values: Values) -> Floats:
+    def standardise(self, values: Values) -> Floats:
         return (self.fill(values) - self.mean) / self.scale
 
     def to_json(self) -> dict[str, Any]:
@@ -61,14 +61,14 @@ class Seen:
 class FeatureModel:
     """Its methods take one row a window and one column for each of `features`."""
 
-    seen: Seen
+    statistics: TrainingStatistics
 
     def __repr__(self) -> str:
         return summary(self, counted(len(self.features), "feature"), counted(self.members, "member"))
 
     @property
     def features(self) -> tuple[str, ...]:
-        return self.seen.features
+        return self.statistics.features
 
     def margins(self, values: Values) -> Floats:
         """One column a member. Above 0 is preictal."""
@@ -89,9 +89,9 @@ class FeatureModel:
 
     def landmarks(self, position: int) -> Floats:
         """Values of one feature that are close enough to show every change in the model's call."""
-        seen = self.seen
-        near = seen.mean[position] + np.linspace(-4, 4, 33) * seen.scale[position]
-        low, high = seen.lowest[position], seen.highest[position]
+        statistics = self.statistics
+        near = statistics.mean[position] + np.linspace(-4, 4, 33) * statistics.scale[position]
+        low, high = statistics.lowest[position], statistics.highest[position]
         return np.unique(np.r_[near.clip(low, high), np.linspace(low, high, 16)])
 
     @property
@@ -116,7 +116,7 @@ class FeatureModel:
 
     def scores_along(self, filled: Floats, order: NDArray[np.intp]) -> Floats:
         """Return the scores as one feature after another, in `order`, goes from its mean to each window's value."""
-        windows = np.tile(self.seen.mean, (len(filled), 1))
+        windows = np.tile(self.statistics.mean, (len(filled), 1))
         scores = []
         for position in order:
             windows[:, position] = filled[:, position]

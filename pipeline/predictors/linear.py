@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from pipeline.predictors.feature_model import DIRECTIONS, FeatureModel, Seen, Values
+from pipeline.predictors.feature_model import DIRECTIONS, FeatureModel, TrainingStatistics, Values
 from pipeline.predictors.protocol import Floats
 
 
@@ -23,10 +23,10 @@ class LinearModel(FeatureModel):
     @property
     def slopes(self) -> Floats:
         """The weights per unit of each feature."""
-        return self.weights / self.seen.scale
+        return self.weights / self.statistics.scale
 
     def margins(self, values: Values) -> Floats:
-        return self.seen.standard(values) @ self.weights.T + self.intercepts
+        return self.statistics.standardise(values) @ self.weights.T + self.intercepts
 
     @property
     def members(self) -> int:
@@ -39,8 +39,8 @@ class LinearModel(FeatureModel):
         """One linear model adds up exactly, against the mean window. The median of several does not."""
         if self.members > 1:
             return None
-        base = float(self.score(self.seen.mean[None])[0])
-        return self.seen.standard(filled) * self.weights, base
+        base = float(self.score(self.statistics.mean[None])[0])
+        return self.statistics.standardise(filled) * self.weights, base
 
     def exact_flips(self, filled: Floats) -> Floats:
         """Each member changes its vote at one known distance; the answer is where the majority does."""
@@ -58,23 +58,26 @@ class LinearModel(FeatureModel):
         return np.asarray(np.where(reverses, np.take_along_axis(crossing, order, axis=-1), np.inf).min(axis=-1))
 
     def scores_along(self, filled: Floats, order: NDArray[np.intp]) -> Floats:
-        steps = self.seen.standard(filled)[:, order, None] * self.weights.T[order]
+        steps = self.statistics.standardise(filled)[:, order, None] * self.weights.T[order]
         return np.asarray(np.median(steps.cumsum(axis=1) + self.intercepts, axis=2))
 
     def scores_over_grid(self, filled: Floats, position: int, grid: Floats) -> Floats:
         """An ensemble gives its members' mean margin, which stays a straight line."""
         slopes = self.slopes.mean(axis=0)
-        rest = (filled - self.seen.mean) @ slopes + self.intercepts.mean() - filled[:, position] * slopes[position]
+        rest = (
+            (filled - self.statistics.mean) @ slopes + self.intercepts.mean() - filled[:, position] * slopes[position]
+        )
         return rest[:, None] + grid * slopes[position]
 
     def save(self, folder: Path) -> dict[str, Any]:
         arrays = {name: getattr(self, name).tolist() for name in ("weights", "intercepts", "chosen")}
-        return {"kind": "linear", "seen": self.seen.to_json()} | arrays
+        return {"kind": "linear", "seen": self.statistics.to_json()} | arrays
 
     @classmethod
     def open(cls, data: dict[str, Any], folder: Path) -> Self:
         return cls(
-            Seen.from_json(data["seen"]), *(np.array(data[name]) for name in ("weights", "intercepts", "chosen"))
+            TrainingStatistics.from_json(data["seen"]),
+            *(np.array(data[name]) for name in ("weights", "intercepts", "chosen")),
         )
 
 

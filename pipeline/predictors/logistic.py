@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.predictors.feature_model import Seen
+from pipeline.predictors.feature_model import TrainingStatistics
 from pipeline.predictors.linear import LinearModel, resized, signed_rows, solve
 from pipeline.predictors.protocol import Fit, Floats, TrainingData
 from pipeline.predictors.search import balanced_weights, fit_on_best_features
@@ -16,8 +16,10 @@ def fit(data: TrainingData, progress: Progress) -> Fit:
     return fit_on_best_features(data, progress, _models)
 
 
-def _models(seen: Seen, standard: Floats, preictal: NDArray[np.bool_], ks: Sequence[int]) -> Iterator[LinearModel]:
+def _models(
+    statistics: TrainingStatistics, standard: Floats, preictal: NDArray[np.bool_], ks: Sequence[int]
+) -> Iterator[LinearModel]:
     signed, cost, w = signed_rows(standard, preictal), balanced_weights(preictal), np.zeros(1)
     for k in ks:
         w = solve(signed[:, : k + 1], cost, resized(w, k), hinge=False)
-        yield LinearModel(seen.first(k), w[None, 1:], w[:1], np.ones((1, k), dtype=bool))
+        yield LinearModel(statistics.first(k), w[None, 1:], w[:1], np.ones((1, k), dtype=bool))

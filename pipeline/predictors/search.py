@@ -12,14 +12,14 @@ from threadpoolctl import threadpool_limits
 
 from pipeline.errors import InputError
 from pipeline.periods import Phase
-from pipeline.predictors.feature_model import FeatureModel, Seen
+from pipeline.predictors.feature_model import FeatureModel, TrainingStatistics
 from pipeline.predictors.protocol import Fit, Floats, TrainingData, Trial
 from pipeline.predictors.selection import Ranker, Ranking
 from pipeline.progress import Progress
 
 T = TypeVar("T")
 R = TypeVar("R")
-Fitter = Callable[[Seen, Floats, NDArray[np.bool_], Sequence[int]], Iterator[FeatureModel]]
+Fitter = Callable[[TrainingStatistics, Floats, NDArray[np.bool_], Sequence[int]], Iterator[FeatureModel]]
 """From standardised features, best first, and whether each window is preictal: a model for each k."""
 
 
@@ -86,11 +86,11 @@ def labelled(data: TrainingData, sop: float, ranking: Ranking) -> NDArray[np.int
     return np.where(ranking.rows, data.phases[sop], np.int8(Phase.EXCLUDED))
 
 
-def filled(data: TrainingData, ranking: Ranking, columns: NDArray[np.intp]) -> tuple[Seen, Floats]:
+def filled(data: TrainingData, ranking: Ranking, columns: NDArray[np.intp]) -> tuple[TrainingStatistics, Floats]:
     """These columns of the windows to fit on."""
     values = np.asfortranarray(data.values.T[columns].compress(ranking.rows, axis=1).T, dtype=np.float64)
     np.copyto(values, ranking.median[columns], where=np.isnan(values))
-    return Seen.of(tuple(data.columns[column] for column in columns), values), values
+    return TrainingStatistics.of(tuple(data.columns[column] for column in columns), values), values
 
 
 def fit_on_best_features(data: TrainingData, progress: Progress, fitter: Fitter) -> Fit:
@@ -99,8 +99,13 @@ def fit_on_best_features(data: TrainingData, progress: Progress, fitter: Fitter)
 
     def models(sop: float, ranking: Ranking, ks: Sequence[int]) -> Iterator[FeatureModel]:
         preictal = labelled(data, sop, ranking)[ranking.rows] == Phase.PREICTAL
-        seen, values = filled(data, ranking, ranking.best[: max(ks)])
-        return fitter(seen, (values - seen.mean) / seen.scale, preictal, [min(k, len(seen.features)) for k in ks])
+        statistics, values = filled(data, ranking, ranking.best[: max(ks)])
+        return fitter(
+            statistics,
+            (values - statistics.mean) / statistics.scale,
+            preictal,
+            [min(k, len(statistics.features)) for k in ks],
+        )
 
     def try_fold(point: tuple[float, int]) -> list[Trial]:
         sop, fold = point

@@ -105,11 +105,11 @@ def _ensemble(data: TrainingData, ranking: Ranking, chosen: Trial, progress: Pro
     members = on_all_cores(fitted, range(MEMBERS), progress)
     columns, counts = np.unique([member.columns for member, _ in members], return_counts=True)
     columns = columns[np.argsort(-counts, kind="stable")]
-    seen, _ = filled(data, ranking, columns)
+    statistics, _ = filled(data, ranking, columns)
     slopes, intercepts = np.zeros((MEMBERS, len(columns))), np.zeros(MEMBERS)
     used = np.zeros(slopes.shape, dtype=bool)
     for number, (member, w) in enumerate(members):
         places = [columns.tolist().index(column) for column in member.columns]
         slopes[number, places], used[number, places] = w[1:] / member.scale, True
-        intercepts[number] = w[0] + slopes[number, places] @ (seen.mean[places] - member.mean)
-    return LinearModel(seen, slopes * seen.scale, intercepts, used)
+        intercepts[number] = w[0] + slopes[number, places] @ (statistics.mean[places] - member.mean)
+    return LinearModel(statistics, slopes * statistics.scale, intercepts, used)

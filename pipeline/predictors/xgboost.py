@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.predictors.feature_model import FeatureModel, Seen, Values
+from pipeline.predictors.feature_model import FeatureModel, TrainingStatistics, Values
 from pipeline.predictors.protocol import Fit, Floats, TrainingData
 from pipeline.predictors.search import balanced_weights, fit_on_best_features
 from pipeline.progress import Progress
@@ -32,7 +32,7 @@ class TreeModel(FeatureModel):
         return xgboost.Booster({"nthread": 1}, model_file=bytearray(self.trees))
 
     def margins(self, values: Values) -> Floats:
-        margin = self._booster.inplace_predict(self.seen.standard(values), predict_type="margin")
+        margin = self._booster.inplace_predict(self.statistics.standardise(values), predict_type="margin")
         return np.asarray(margin, dtype=np.float64)[:, None]
 
     @cached_property
@@ -43,10 +43,14 @@ class TreeModel(FeatureModel):
 
     def landmarks(self, position: int) -> Floats:
         """One value between each two splits."""
-        seen = self.seen
+        statistics = self.statistics
         splits = np.array([value for own, value in self._splits if own == position])
         edges = np.unique(
-            np.r_[seen.lowest[position], splits * seen.scale[position] + seen.mean[position], seen.highest[position]]
+            np.r_[
+                statistics.lowest[position],
+                splits * statistics.scale[position] + statistics.mean[position],
+                statistics.highest[position],
+            ]
         )
         return np.r_[edges[:1], (edges[:-1] + edges[1:]) / 2, edges[-1:]]
 
@@ -54,7 +58,7 @@ class TreeModel(FeatureModel):
         """TreeSHAP values, and the base value in a last column."""
         import xgboost
 
-        matrix = xgboost.DMatrix(self.seen.standard(values))
+        matrix = xgboost.DMatrix(self.statistics.standardise(values))
         return np.asarray(self._booster.predict(matrix, pred_contribs=True), dtype=np.float64)
 
     def exact_shap(self, filled: Floats) -> tuple[Floats, float]:
@@ -63,20 +67,22 @@ class TreeModel(FeatureModel):
 
     def save(self, folder: Path) -> dict[str, Any]:
         (folder / _FILE).write_bytes(self.trees)
-        return {"kind": "trees", "seen": self.seen.to_json()}
+        return {"kind": "trees", "seen": self.statistics.to_json()}
 
     @classmethod
     def open(cls, data: dict[str, Any], folder: Path) -> Self:
-        return cls(Seen.from_json(data["seen"]), (folder / _FILE).read_bytes())
+        return cls(TrainingStatistics.from_json(data["seen"]), (folder / _FILE).read_bytes())
 
 
 def fit(data: TrainingData, progress: Progress) -> Fit:
     return fit_on_best_features(data, progress, _models)
 
 
-def _models(seen: Seen, standard: Floats, preictal: NDArray[np.bool_], ks: Sequence[int]) -> Iterator[TreeModel]:
+def _models(
+    statistics: TrainingStatistics, standard: Floats, preictal: NDArray[np.bool_], ks: Sequence[int]
+) -> Iterator[TreeModel]:
     import xgboost
 
     for k in ks:
         matrix = xgboost.DMatrix(standard[:, :k], preictal, weight=balanced_weights(preictal), nthread=1)
-        yield TreeModel(seen.first(k), bytes(xgboost.train(PARAMETERS, matrix, TREES).save_raw("json")))
+        yield TreeModel(statistics.first(k), bytes(xgboost.train(PARAMETERS, matrix, TREES).save_raw("json")))

@@ -20,7 +20,7 @@ def with_changes(run, time, changes):
     both = run.inputs[[moments.row_at(run, time)] * 2].astype(float)
     for change in changes:
         position = run.model.features.index(change.column)
-        assert run.model.seen.lowest[position] <= change.needed <= run.model.seen.highest[position]
+        assert run.model.statistics.lowest[position] <= change.needed <= run.model.statistics.highest[position]
         both[1, position] = change.needed
     return run.model.positive(both).tolist()
 
@@ -29,7 +29,7 @@ def with_changes(run, time, changes):
 def test_the_smallest_changes_equal_the_stepwise_search(simulated, model):
     run, step = simulated.run(model), 0.05
     doubtful = run.inputs[np.argsort(np.abs(run.model.score(run.inputs)))[[0, 20, 60]]].astype(float)
-    expected = np.array([stepwise(run.model.positive, window, run.model.seen, step) for window in doubtful])
+    expected = np.array([stepwise(run.model.positive, window, run.model.statistics, step) for window in doubtful])
     ours, found = flips.distances(run.model, doubtful), np.isfinite(expected)
     assert found.sum() >= 3
     assert (ours[found] <= expected[found] + 1e-3).all()
@@ -52,7 +52,7 @@ def test_each_change_flips_as_it_is_written_and_a_smaller_one_does_not(table_run
 
 
 def moved(run, rows, shift, share=1):
-    values, position, seen = run.inputs.astype(float), run.model.features.index(shift.column), run.model.seen
+    values, position, seen = run.inputs.astype(float), run.model.features.index(shift.column), run.model.statistics
     own = values[rows, position]
     limits = np.minimum(own, seen.lowest[position]), np.maximum(own, seen.highest[position])
     values[rows, position] = (own + share * shift.change).clip(*limits)

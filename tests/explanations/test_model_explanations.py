@@ -74,7 +74,7 @@ def test_linear_shap_and_lime_equal_the_shap_library(table_run):
     import shap as library
 
     model, ours = table_run.model, shap.explain(table_run)
-    explainer = library.LinearExplainer(as_logistic(model), model.seen.mean[None])
+    explainer = library.LinearExplainer(as_logistic(model), model.statistics.mean[None])
     expected = explainer.shap_values(inputs_at(table_run, ours.times))
     assert ours.values == pytest.approx(expected[:, [model.features.index(name) for name in ours.columns]])
     local = lime.explain(table_run)
@@ -90,7 +90,7 @@ def test_an_ensembles_shap_values_are_near_those_of_all_orders(table_patient):
     for order in orders:
         for step, position in enumerate(order):
             before, after = (
-                model.score(np.where(np.isin(range(len(order)), order[:n]), x, model.seen.mean))
+                model.score(np.where(np.isin(range(len(order)), order[:n]), x, model.statistics.mean))
                 for n in (step, step + 1)
             )
             exact[:, position] += (after - before) / len(orders)
@@ -137,7 +137,7 @@ def test_electrodes_are_apart_with_odd_numbers_on_the_left():
 )
 def test_each_kind_draws_names_as_text_and_writes_its_data(table_run, kind):
     names = tuple(f"$\\broken{{<script>__{n}" for n in range(len(table_run.model.features)))
-    model = replace(table_run.model, seen=replace(table_run.model.seen, features=names))
+    model = replace(table_run.model, statistics=replace(table_run.model.statistics, features=names))
     inputs = np.where(np.random.default_rng(0).random(table_run.inputs.shape) < 0.1, np.nan, table_run.inputs)
     explanation = kind.explain(replace(table_run, model=model, inputs=inputs))
     svg = ElementTree.fromstring(render(explanation, "svg", "$x^{ <b>--"))

@@ -98,7 +98,7 @@ def test_written_imported_and_trained_it_is_predicted_from_the_planted_channel(f
     assert (score.predicted, score.test_seizures, score.above_chance) == (2, 2, True)
     # A broadband change moves about 20 features of a channel, and the search may keep 30.
     planted = np.array([Column.parse(name).channel == "T7" for name in score.features])
-    influence = np.abs(run.model.seen.standard(run.inputs) * run.model.weights).mean(axis=0)
+    influence = np.abs(run.model.statistics.standardise(run.inputs) * run.model.weights).mean(axis=0)
     assert planted[:15].all()
     assert planted[influence.argmax()]
     assert patient.origin.simulated

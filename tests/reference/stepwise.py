@@ -25,7 +25,7 @@ def as_logistic(model):
     """A linear model (the mean of its members) in scikit-learn, on unscaled features."""
     plain = LogisticRegression()
     plain.coef_, plain.classes_ = model.slopes.mean(axis=0, keepdims=True), np.array([0, 1])
-    plain.intercept_ = model.intercepts.mean() - plain.coef_ @ model.seen.mean
+    plain.intercept_ = model.intercepts.mean() - plain.coef_ @ model.statistics.mean
     return plain
 
 
