@@ -54,10 +54,8 @@ def test_an_import_fails_clearly_and_then_resumes(server, user, tmp_path, what):
     assert folder.name not in user.get("").text
     user.post("import/", {"folder": folder})
     user.wait_for("import/", f">{folder.name}</a>")
-    assert (done(server.home, "import_patient", folder)["hours"], list(server.home.glob("patients/.*.partial"))) == (
-        12,
-        [],
-    )
+    assert done(server.home, "import_patient", folder)["hours"] == 12
+    assert list(server.home.glob("patients/.*.partial")) == []
 
 
 @pytest.mark.parametrize("what", ["worker", "server"])
@@ -91,7 +89,8 @@ def test_acknowledged_codings_and_audio_survive(server, user):
     server.start()
     found = user.get("studies/1/interviews/1/coding/", headers={"Accept": "application/json"}).json()
     stored = {coding["id"] for coding in found["codings"]}
-    assert (set(codes) <= stored, set(pieces)) == (True, {204})
+    assert set(codes) <= stored
+    assert set(pieces) == {204}
     assert {code["id"] for code in found["codes"] if code["name"].startswith("code ")} <= {
         c["code"] for c in found["codings"]
     }
@@ -109,7 +108,8 @@ def test_half_an_upload_of_audio_shows_nowhere(server, user):
         link.sendall(f"{head}\r\n".encode() + request.body[:-1000])
         (server.home / "audio" / ".as-if-it-was-being-copied.partial").write_bytes(SOUND)
         crash(server, "server")
-    assert (set(server.home.glob("audio/*")), list(server.home.glob("tmp/*.upload*"))) == (before, [])
+    assert set(server.home.glob("audio/*")) == before
+    assert list(server.home.glob("tmp/*.upload*")) == []
     assert user.session.send(request, allow_redirects=False).status_code == 302
     assert [path.read_bytes() for path in set(server.home.glob("audio/*")) - before] == [SOUND * 8]
 
@@ -154,11 +154,13 @@ def test_a_full_disk_loses_nothing_and_says_so(server, user, tmp_path):
     leave_room(8 * 2**20)
     user.post("import/", {"folder": folder})
     page = user.wait_for("import/", "Importing too-large failed")
-    assert re.search("too-large failed.*disk", page) and "too-large" not in user.get("").text
+    assert re.search("too-large failed.*disk", page)
+    assert "too-large" not in user.get("").text
     leave_room(0)
     answers["during"] = memo("Memo during")
     refusal = user.post("studies/1/interviews/1/audio/", files={"file": ("a.wav", SOUND[:9000])})
-    assert (refusal.status_code, "disk may be full" in refusal.text) == (503, True)
+    assert refusal.status_code == 503
+    assert "disk may be full" in refusal.text
     leave_room(psutil.RLIM_INFINITY)
     answers["after"] = memo("Memo after")
     crash(server, "server")
@@ -166,6 +168,7 @@ def test_a_full_disk_loses_nothing_and_says_so(server, user, tmp_path):
     assert all(
         (f"Memo {when}" in kept) == answer.ok for when, answer in answers.items()
     )  # PostgreSQL has its own room.
-    assert (answers["after"].ok, set(server.home.glob("audio/*"))) == (True, audio)
+    assert answers["after"].ok
+    assert set(server.home.glob("audio/*")) == audio
     user.post("import/", {"folder": folder})
     user.wait_for("import/", ">too-large</a>")
