@@ -43,6 +43,7 @@ def in_use(*, upgrade: bool = True) -> Iterator[None]:
 
 def _get_ready(upgrade: bool) -> None:
     home.check_format(settings.HOME)
+    home.secret_key(settings.HOME)  # A new folder gets its key now, rather than in the middle of a request.
     create_file()
     drafts.remove_abandoned()
     executor = MigrationExecutor(connection)
