@@ -16,18 +16,26 @@ from tests.builders import ROOT
 from tests.serving import Server, Visitor
 
 
+def programs_of(environment):
+    """Return the folder in which a virtual environment keeps its programs."""
+    return environment / ("Scripts" if os.name == "nt" else "bin")
+
+
 def install(python, source, folder):
+    """Install `source` into a new virtual environment, and return the path of its `ictalens` command."""
     subprocess.run([python, "-m", "venv", folder], check=True)
-    programs = folder / ("Scripts" if os.name == "nt" else "bin")
+    programs = programs_of(folder)
     subprocess.run([programs / "python", "-m", "pip", "install", "-q", source], check=True)
     return programs / "ictalens"
 
 
 def use(server):
+    """Start the demo, and fetch its main pages with their static files and figures."""
     user = Visitor(server.start())
     try:
         for path in ("", "runs/1/", "studies/1/conjectures/1/", "studies/1/report.docx", "admin/"):
-            (page := user.get(path)).raise_for_status()
+            page = user.get(path)
+            page.raise_for_status()
             for file in re.findall(r'"/(static/[^"]+|runs/[^"]+\.svg)"', page.text):
                 user.get(file).raise_for_status()
     finally:
