@@ -1,1 +1,1 @@
-"""Readers of EEG files and patient folders, and the simulator."""
+"""This package reads EEG files and patient folders, and simulates patients."""
