@@ -1,4 +1,4 @@
-"""A description of one EDF or BDF file that says nothing about who was recorded."""
+"""This module describes one EDF or BDF file, and says nothing about who was recorded."""
 
 from itertools import pairwise
 from pathlib import Path
@@ -6,33 +6,55 @@ from typing import Any
 
 from pipeline.clock import iso, seconds
 from pipeline.recordings.channels import channel_name
-from pipeline.recordings.edf_file import EdfFile
+from pipeline.recordings.edf_file import EdfFile, Signal
 
 
 def describe(path: Path) -> dict[str, Any]:
-    """Offsets are seconds after the first sample. Times are None if the header has no valid start."""
+    """Return what a file holds, as plain data for JSON.
+
+    Returns:
+        A dictionary with `start`, `date_known`, `recorded_seconds`, `channels`, `gaps` and `annotations`. Times are
+        ISO 8601, or None if the header has no valid start. A gap's `offset` and an annotation's `onset` are seconds
+        after the first sample.
+    """
     file = EdfFile(path)
-
-    def at(offset: float) -> str | None:
-        return None if file.start is None else iso(file.start + seconds(offset))
-
-    gaps = []
-    for (offset, records), (resumes, _) in pairwise(file.parts if file.signals else []):
-        stops = offset + len(records) * file.record_seconds
-        gaps.append({"start": at(stops), "end": at(resumes), "offset": stops, "seconds": resumes - stops})
+    gaps = _describe_gaps(file) if file.signals else []
     return {
-        "start": at(0),
+        "start": _time_at(file, 0),
         "date_known": file.date_is_known,
         "recorded_seconds": file.records * file.record_seconds if file.signals else 0.0,
-        "channels": [
-            {
-                "label": s.label,
-                "name": channel_name(s.label),
-                "rate": s.sampling_frequency,
-                "unit": s.physical_dimension,
-            }
-            for s in file.signals
-        ],
+        "channels": [_describe_channel(signal) for signal in file.signals],
         "gaps": gaps,
-        "annotations": [{"time": at(a.onset), **a._asdict()} for a in file.annotations],
+        "annotations": [{"time": _time_at(file, note.onset), **note._asdict()} for note in file.annotations],
     }
+
+
+def _describe_channel(signal: Signal) -> dict[str, Any]:
+    return {
+        "label": signal.label,
+        "name": channel_name(signal.label),
+        "rate": signal.sampling_frequency,
+        "unit": signal.physical_dimension,
+    }
+
+
+def _describe_gaps(file: EdfFile) -> list[dict[str, Any]]:
+    gaps = []
+    for before, after in pairwise(file.parts):
+        gap_start = before.offset + len(before.records) * file.record_seconds
+        gaps.append(
+            {
+                "start": _time_at(file, gap_start),
+                "end": _time_at(file, after.offset),
+                "offset": gap_start,
+                "seconds": after.offset - gap_start,
+            }
+        )
+    return gaps
+
+
+def _time_at(file: EdfFile, offset: float) -> str | None:
+    """Return the time `offset` seconds after a file's first sample, or None if its start is not known."""
+    if file.start is None:
+        return None
+    return iso(file.start + seconds(offset))
