@@ -1,4 +1,9 @@
-"""The ways that corpora list their seizures and start times, one module each."""
+"""Each module of this package reads one way in which corpora list their seizures and start times.
+
+A layout's module has a function `read(files, all_paths, seizures_known)`, whose arguments are those of `recognise`.
+It returns a `Listing`, or None if the files are not in that layout. The modules `listing`, `text_lists`, `labels`
+and `placement` hold what the layouts share.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,12 +22,19 @@ LAYOUTS = Registry(
     Entry("tuh", "TUH", "pipeline.recordings.layouts.tuh"),
     Entry("annotations", "EDF+ annotations", "pipeline.recordings.layouts.annotations"),
 )
-"""They are tried in this order. Each module's `read` returns a `Listing`, or None if the files are not its own."""
+"""The layouts, in the order in which they are tried."""
 
 
-def recognise(files: Sequence[EdfFile], others: Sequence[Path], *, seizures_known: bool) -> Listing:
-    """Read the first layout that fits. With `seizures_known`, only its start times are wanted."""
+def recognise(files: Sequence[EdfFile], all_paths: Sequence[Path], *, seizures_known: bool) -> Listing:
+    """Return what the first layout that fits says about a patient's files, or an empty listing if none fits.
+
+    Args:
+        files: The patient's EDF or BDF files.
+        all_paths: Every file in the patient's folder, among which a layout looks for its lists.
+        seizures_known: Whether a table already gives the seizures, so that only start times are wanted.
+    """
     for layout in LAYOUTS.values():
-        if listing := layout.load().read(files, others, seizures_known):
+        listing = layout.load().read(files, all_paths, seizures_known)
+        if listing is not None:
             return listing
     return Listing("patient folder")
