@@ -1,1 +1,1 @@
-"""Seeded multi-day scalp EEG with a known truth about what precedes its seizures."""
+"""This package simulates days of scalp EEG from a seed, with a known truth about what precedes its seizures."""

@@ -1,4 +1,4 @@
-"""Everything that decides a simulated patient. The same recipe gives the same samples."""
+"""A `Recipe` holds everything that decides a simulated patient. The same recipe gives the same samples."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,6 +9,8 @@ from pipeline.settings import check_range
 
 
 class Truth(StrEnum):
+    """What really comes before a simulated patient's seizures, which an explanation should then find."""
+
     BROADBAND = "broadband"
     """Power rises at every frequency on the planted channels before each seizure."""
     MUSCLE = "muscle"
@@ -21,23 +23,29 @@ class Truth(StrEnum):
 
 @dataclass(frozen=True)
 class Recipe:
+    """The choices that make a simulated patient. A value out of range raises an `InputError`."""
+
     truth: Truth = Truth.BROADBAND
     seed: int = 0
     channels: tuple[str, ...] = TEN_TWENTY
     planted: tuple[str, ...] = ("F7", "T7")
-    """Where seizures start, and where any preictal change is."""
+    """The channels where seizures start, and where any preictal change is."""
     seizures: int = 6
+    """The number of seizures."""
     hours_apart: float = 8
     """The least time between onsets, and before the first."""
     preictal_minutes: float = 50
     """How long before an onset the change begins."""
     effect: float = 2.0
-    """How many times the amplitude of the broadband change, or half that many times the muscle's."""
+    """The factor by which a broadband change raises the amplitude. Planted muscle bursts are about 10 µV times it."""
     rate: int = 256
+    """The sampling rate in Hz."""
     start: str = "2001-01-01T09:00:00"
+    """The wall-clock time of the first sample, in ISO 8601."""
 
     def __post_init__(self) -> None:
-        if unknown := [name for name in self.channels if name not in TEN_TWENTY]:
+        unknown = [name for name in self.channels if name not in TEN_TWENTY]
+        if unknown:
             raise InputError(f"{', '.join(unknown)} cannot be simulated. Choose from {', '.join(TEN_TWENTY)}.")
         if len(set(self.channels)) < len(self.channels):
             raise InputError("A channel is named twice. Name each once.")

@@ -1,22 +1,25 @@
-"""The recordings of a simulated patient, whose samples are generated from the recipe when they are read."""
+"""A simulated patient's recordings generate their samples from the recipe at the moment they are read."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from pipeline.clock import Time, seconds, to_time
 from pipeline.recordings.recording import Block, sample_at
+from pipeline.recordings.simulator.artefacts import Artefacts
 from pipeline.recordings.simulator.recipe import Recipe
 from pipeline.recordings.simulator.schedule import make_schedule
-from pipeline.recordings.simulator.signals import Artefacts, Channel
+from pipeline.recordings.simulator.signals import Channel
 
 
 @dataclass(frozen=True)
 class SimulatedRecording:
+    """One stretch of a simulation without a gap, as a `Recording`."""
+
     channels: Mapping[str, Channel]
     rate: int
     start: Time
     offset: int
-    """Seconds from the start of the simulation."""
+    """Seconds from the start of the simulation to the start of this recording."""
     seconds: int
     name: str = "the simulation"
 
@@ -25,8 +28,10 @@ class SimulatedRecording:
         return dict.fromkeys(self.channels, self.rate)
 
     def read(self, start: float, stop: float) -> Block:
-        first, last = (sample_at(self.offset + second, self.rate) for second in (start, stop))
-        return lambda channel: self.channels[channel].samples(first, last)
+        """Return the samples in [start, stop) seconds. Each channel is generated when it is asked for."""
+        first_sample = sample_at(self.offset + start, self.rate)
+        stop_sample = sample_at(self.offset + stop, self.rate)
+        return lambda channel: self.channels[channel].samples(first_sample, stop_sample)
 
 
 def simulate_recordings(recipe: Recipe) -> list[SimulatedRecording]:
@@ -34,8 +39,8 @@ def simulate_recordings(recipe: Recipe) -> list[SimulatedRecording]:
     schedule = make_schedule(recipe)
     artefacts = Artefacts(recipe, schedule)
     channels = {name: Channel(name, recipe, schedule, artefacts) for name in recipe.channels}
-    first = to_time(recipe.start)
+    simulation_start = to_time(recipe.start)
     return [
-        SimulatedRecording(channels, recipe.rate, first + seconds(start), start, end - start)
+        SimulatedRecording(channels, recipe.rate, simulation_start + seconds(start), offset=start, seconds=end - start)
         for start, end in schedule.recorded
     ]
