@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import stats
 
-from analysis.score import exact_interval
+from analysis.inference import exact_interval
 from explanations.drawing import palette
 
 if TYPE_CHECKING:
