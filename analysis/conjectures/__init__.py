@@ -1,4 +1,4 @@
-"""Tests of conjectures about a run. Importing this package loads nothing heavy."""
+"""This package tests conjectures about a run. Importing it loads nothing heavy."""
 
 from dataclasses import dataclass, fields
 from importlib import import_module
@@ -53,6 +53,7 @@ class ConjectureTest(Entry):
 
 
 def _filled_in(rule: str, margin: str) -> str:
+    """Return a module's `RULE` on one line, with the margin in its place."""
     return " ".join(rule.split()).replace("{margin:g}", margin)
 
 
@@ -114,12 +115,15 @@ class Plan:
     """The smallest effect that matters."""
     only: str = ""
     without: str = ""
-    """Names with commas between them."""
+    """The features or channels to keep, or to leave out, as names with commas between them."""
     event: str = ""
+    """Only events with these words in their label count. By default all events do."""
     forecaster: bool = False
+    """Whether to compare the model with the circadian forecaster."""
     sop: float | None = None
     threshold: float | None = None
     model: str = ""
+    """The SOP in minutes, the Firing Power threshold and the predictor to try in place of the run's."""
 
     def __post_init__(self) -> None:
         entry = self.entry
@@ -132,11 +136,18 @@ class Plan:
         if self.model:
             PREDICTORS.named(self.model)
         check_range("The margin", self.margin, 0.01, 0.9)
-        Settings(sop_grid=(30 if self.sop is None else self.sop,), threshold=self.threshold or 0)
+        # Settings refuses a value that is out of range.
+        if self.sop is not None:
+            Settings(sop_grid=(self.sop,))
+        if self.threshold is not None:
+            Settings(threshold=self.threshold)
 
     def __str__(self) -> str:
-        options = (name if value is True else f"{name} {value}" for name, value in self.options.items())
-        return ", ".join([self.test, *options])
+        parts = [self.test]
+        for name, value in self.options.items():
+            is_switch = value is True
+            parts.append(name if is_switch else f"{name} {value}")
+        return ", ".join(parts)
 
     @property
     def entry(self) -> ConjectureTest:
@@ -145,10 +156,16 @@ class Plan:
     @property
     def options(self) -> dict[str, object]:
         """The options that are not at their default, by name."""
-        return {f.name: value for f in fields(self)[1:] if (value := getattr(self, f.name)) != f.default}
+        options = {}
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if field.name != "test" and value != field.default:
+                options[field.name] = value
+        return options
 
     @property
     def rule(self) -> str:
+        """The words that say how the verdict on a predictor's run is reached."""
         return self.entry.rule(f"{self.margin:g}")
 
     def apply(self, material: "Material") -> "Finding":

@@ -1,4 +1,4 @@
-"""What a test works on: a run, and retrains that are tested on the same windows."""
+"""A test works on its material: a run, and retrains of it that are tested on the same windows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -18,13 +18,18 @@ from pipeline.progress import Progress, between, silent
 from pipeline.run import Run
 from pipeline.training import train
 
+_PROGRESS_LEFT_BY_A_RETRAIN = 0.75
+"""The number of retrains is not known in advance, so each takes a quarter of what is left of the progress bar."""
+
 
 @dataclass(eq=False)
 class Material:
     """A run to test, with the patient that it was trained on if the test retrains."""
 
     whole: Run
+    """The run over its whole test period. `run` is the part of it that is judged."""
     source: Patient | None = None
+    """The patient whose features retrains are fitted on."""
     predictor: Predictor | str | None = None
     """What retrains are fitted with. By default it is what trained the run."""
     after: Time | None = None
@@ -39,12 +44,14 @@ class Material:
 
     @property
     def patient(self) -> Patient:
+        """The patient to retrain on. Asking for it raises an `InputError` if the run is imported output."""
         if self.source is None or self.whole.model is None:
             raise InputError(NO_MODEL)
         return self.source
 
     @property
     def reads_features(self) -> bool:
+        """Whether the run's model reads features, and not the raw EEG as a network does."""
         return bool(self.whole.model and self.whole.model.features)
 
     def retrain(
@@ -56,32 +63,56 @@ class Material:
         predictor: str = "",
         **changes: Any,
     ) -> Run:
-        """With the parent's SOP, k and C, unless `changes` to its settings or another `predictor` say otherwise."""
-        patient, parent, chosen = self.patient, self.whole, self.whole.chosen
-        assert chosen
-        kept: dict[str, Any] = {"sop_grid": (parent.sop_minutes,)}
-        kept |= {name: (value,) for name, value in (("k_grid", chosen.k), ("c_grid", chosen.c)) if value}
-        done = len(self.retrains)
+        """Train a variant of the run on the same training seizures, and keep it in `retrains`.
+
+        Args:
+            label: The name of the retrain, such as "gamma power only".
+            columns: The features that it may use. By default it may use all.
+            skipped: Which of the patient's windows to leave out.
+            predictor: The key of another predictor to fit.
+            **changes: Settings to change. The run's own SOP, k and C are kept unless these say otherwise.
+
+        Returns:
+            The part of the retrain that is judged.
+        """
+        patient = self.patient
+        settings = replace(self.whole.settings, **(self._chosen_settings() | changes))
+        progress_left = _PROGRESS_LEFT_BY_A_RETRAIN ** len(self.retrains)
         self.retrains[label] = train(
             patient,
-            replace(parent.settings, **kept | changes),
+            settings,
             predictor=predictor or self._predictor_for(columns),
             columns=columns,
             skipped=skipped,
-            division=split(patient.timeline, parent.settings),
-            progress=between(self.progress, 1 - 0.75**done, 1 - 0.75 ** (done + 1)),
+            division=split(patient.timeline, self.whole.settings),
+            progress=between(self.progress, 1 - progress_left, 1 - progress_left * _PROGRESS_LEFT_BY_A_RETRAIN),
         )
         return self._judged(self.retrains[label])
+
+    def _chosen_settings(self) -> dict[str, Any]:
+        """Return search grids that hold only the SOP, k and C that the run's own search chose."""
+        chosen = self.whole.chosen
+        assert chosen
+        grids: dict[str, Any] = {"sop_grid": (self.whole.sop_minutes,)}
+        if chosen.k:
+            grids["k_grid"] = (chosen.k,)
+        if chosen.c:
+            grids["c_grid"] = (chosen.c,)
+        return grids
 
     def _predictor_for(self, columns: Sequence[str] | None) -> Predictor | str:
         """Return the run's own predictor, or its stand-in if a network would have to leave features out."""
         if columns is not None and not self.reads_features:
             return STAND_IN
-        own = self.predictor or self.whole.predictor
-        if own is None:
+        predictor = self.predictor or self.whole.predictor
+        if predictor is None:
             raise InputError("This run does not say what trained it. Give Material its predictor.")
-        return own
+        return predictor
 
     def _judged(self, run: Run) -> Run:
-        run = run if self.until is None else run.until(self.until)
-        return run if self.after is None else run.after(self.after)
+        """Cut a run down to the test windows that are judged."""
+        if self.until is not None:
+            run = run.until(self.until)
+        if self.after is not None:
+            run = run.after(self.after)
+        return run

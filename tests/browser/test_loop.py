@@ -42,7 +42,7 @@ def test_the_whole_loop(page):
     expect(page.get_by_label("Without")).to_be_hidden()
     click(page, "Start the test")
     click(page, "Follow the test")
-    expect(page.get_by_text("Above chance alone: gamma power.")).to_be_visible(timeout=90_000)
+    expect(page.get_by_text("The model is above chance with only gamma power.")).to_be_visible(timeout=90_000)
     assert {"This model", "Delta power only", "Gamma power only", "Slow bands only"} <= set(legend(page))
     expect(page.get_by_role("heading", name="Inconclusive (exploratory)")).to_be_visible()  # Two seizures.
 

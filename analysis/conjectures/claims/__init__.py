@@ -1,1 +1,1 @@
-"""One module a test. `analysis.conjectures.TESTS` lists them."""
+"""Each module here holds one test. `analysis.conjectures.TESTS` lists them."""

@@ -1,31 +1,41 @@
-"""Retraining with another SOP, threshold or model."""
+"""This test retrains with another SOP, threshold or model."""
 
 from typing import Any
 
 from analysis.conjectures import Plan
-from analysis.conjectures.finding import Finding, largest
+from analysis.conjectures.finding import Finding, p_of_all
 from analysis.conjectures.material import Material
-from analysis.conjectures.paired import chance_p, difference, more_seizures, skill
+from analysis.conjectures.paired import chance_p_value, difference, skill, too_few_seizures
 
-RULE = """Skill is, for each test seizure, 1 for a hit and 0 for a miss, less the chance of a hit. Supported if the
-retrain is above chance and both a paired t-test and a sign test put its gain above {margin:g}; refuted if both put it
-below."""
+RULE = """Skill is measured for each test seizure: 1 for a hit and 0 for a miss, minus the chance of a hit. The claim is
+supported if the retrain is above chance, and both a paired t-test and a sign test put its gain in skill above
+{margin:g}. It is refuted if both put the gain below {margin:g}."""
 
 
 def test(material: Material, plan: Plan) -> Finding:
-    changes: dict[str, Any] = {} if plan.threshold is None else {"threshold": plan.threshold}
-    changes |= {} if plan.sop is None else {"sop_grid": (plan.sop,)}
-    given = (plan.model, "{}"), (plan.sop, "SOP {:g} min"), (plan.threshold, "threshold {:g}")
-    words = ", ".join(form.format(value) for value, form in given if value not in (None, ""))
-    run, other = material.run, material.retrain(words, predictor=plan.model, **changes)
-    gain = difference(skill(other, other.alarm), skill(run, run.alarm), plan.margin, by_sign=True)
+    """Judge whether the plan's settings predict more seizures beyond chance than the run's own."""
+    changes: dict[str, Any] = {}
+    descriptions = []
+    if plan.model:
+        descriptions.append(plan.model)
+    if plan.sop is not None:
+        changes["sop_grid"] = (plan.sop,)
+        descriptions.append(f"SOP {plan.sop:g} min")
+    if plan.threshold is not None:
+        changes["threshold"] = plan.threshold
+        descriptions.append(f"threshold {plan.threshold:g}")
+    label = ", ".join(descriptions)
+
+    run = material.run
+    retrain = material.retrain(label, predictor=plan.model, **changes)
+    gain = difference(skill(retrain, retrain.alarm), skill(run, run.alarm), plan.margin, by_sign=True)
     return Finding(
-        "Gain in seizures predicted beyond chance, as a share",
+        "The gain in the share of seizures predicted beyond chance",
         gain.mean,
         gain.interval,
-        p_for=largest(chance_p(other), gain.p_above),
+        p_for=p_of_all(chance_p_value(retrain), gain.p_above),
         p_against=gain.p_below,
-        if_supported=f"With {words}, clearly more seizures are predicted beyond chance.",
-        if_refuted=f"With {words}, little or nothing is gained.",
-        needs=more_seizures(run),
+        if_supported=f"Clearly more seizures are predicted beyond chance with {label}.",
+        if_refuted=f"Little or nothing is gained with {label}.",
+        needs=too_few_seizures(run),
     )
