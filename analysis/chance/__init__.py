@@ -1,1 +1,1 @@
-"""Whether alarms do better than chance, for a patient and for a cohort."""
+"""This package tests whether alarms do better than chance, for one patient and for a cohort."""

@@ -1,25 +1,48 @@
-"""The scores of many patients, one run each, taken together."""
+"""A cohort takes the scores of many patients together, with one run for each patient."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from scipy.special import bdtrc
 
 from analysis.chance.baselines import who_wins
-from analysis.chance.surrogates import SIGNIFICANCE, is_above_chance, tail_probability
-from analysis.score import Score, exact_interval
+from analysis.chance.surrogates import is_above_chance
+from analysis.inference import SIGNIFICANCE, binomial_tail, exact_interval, holm, significant, tail_probability
+from analysis.results import Result
+from analysis.score import Score
+from pipeline.forecast import Forecast
+
+
+@dataclass(frozen=True)
+class ForecasterSummary(Result):
+    """The mean sensitivity and the mean share of time in warning of one forecaster, over some patients."""
+
+    sensitivity: float
+    time_in_warning: float
+    wins: int
+    """The number of patients for whom it is better than the other forecaster on one count and no worse on the other."""
+
+
+@dataclass(frozen=True)
+class CircadianComparison(Result):
+    """The model beside the circadian forecaster, over the patients whose training onsets are known."""
+
+    patients: int
+    model: ForecasterSummary
+    circadian: ForecasterSummary
+    winner: str
+    """Which is better on the means: "model", "circadian" or "neither"."""
 
 
 @dataclass(frozen=True)
 class Cohort:
-    """Means and population SDs are over the patients for whom the figure is defined."""
+    """The pooled score of a cohort. Means and population SDs are over the patients for whom the figure is defined."""
 
     patients: int
     test_seizures: int
     predicted: int
     expected_by_chance: float
+    """The number of seizures that these alarms would predict by luck, on average."""
     false_alarms: int
     sensitivity_mean: float | None
     sensitivity_sd: float | None
@@ -27,6 +50,7 @@ class Cohort:
     fpr_per_hour_sd: float | None
     p_value: float | None
     p_value_rising: float | None
+    """The chance tests over all of the cohort's seizures, for a steady and for a rising alarm rate."""
     above_chance: bool
     patients_above_chance: int
     patients_above_chance_holm: int
@@ -36,81 +60,88 @@ class Cohort:
     """The exact 95% interval of `predicted` over `test_seizures`."""
     forecast_sensitivity_mean: float | None
     time_in_warning_mean: float | None
-    circadian: dict[str, Any] | None
-    """The model beside the circadian forecaster, over the patients whose training onsets are known."""
+    circadian: CircadianComparison | None
     patients_passing_random_predictor: int
     patients_passing_t_test: int
-    """These two are comparisons with the literature, not verdicts."""
-
-
-def holm(p_values: Sequence[float | None]) -> list[float | None]:
-    """Holm's step-down adjustment of those that are defined."""
-    ranked = sorted((p, position) for position, p in enumerate(p_values) if p is not None)
-    adjusted: list[float | None] = [None] * len(p_values)
-    highest = 0.0
-    for rank, (p, position) in enumerate(ranked):
-        adjusted[position] = highest = max(highest, min((len(ranked) - rank) * p, 1.0))
-    return adjusted
+    """These last two are comparisons with the literature, not verdicts."""
 
 
 def summarise(scores: Sequence[Score]) -> Cohort:
+    """Pool the scores of a cohort, which must hold one score for each patient."""
     predicted = sum(score.predicted for score in scores)
     steady = [chance for score in scores for chance in score.chances]
     rising = [chance for score in scores for chance in score.chances_rising]
-    p_value, p_rising = (tail_probability(c, predicted) if c else None for c in (steady, rising))
-    above = sum(score.above_chance for score in scores)
-    tested = sum(score.p_value is not None for score in scores)
-    adjusted = map(is_above_chance, holm([s.p_value for s in scores]), holm([s.p_value_rising for s in scores]))
-    sensitivity, sensitivity_sd = _mean_and_sd([score.sensitivity for score in scores])
-    fpr, fpr_sd = _mean_and_sd([score.fpr_per_hour for score in scores])
+    seizures = len(steady)
+    p_value = tail_probability(steady, predicted) if seizures else None
+    p_value_rising = tail_probability(rising, predicted) if seizures else None
+
+    patients_above_chance = sum(score.above_chance for score in scores)
+    patients_tested = sum(score.p_value is not None for score in scores)
+    p_value_of_count = binomial_tail(patients_above_chance, patients_tested, SIGNIFICANCE) if patients_tested else None
+
+    sensitivity_mean, sensitivity_sd = _mean_and_sd([score.sensitivity for score in scores])
+    fpr_mean, fpr_sd = _mean_and_sd([score.fpr_per_hour for score in scores])
+    forecast_sensitivity_mean, _ = _mean_and_sd([score.forecast.sensitivity for score in scores])
+    time_in_warning_mean, _ = _mean_and_sd([score.time_in_warning for score in scores])
     return Cohort(
         patients=len(scores),
-        test_seizures=len(steady),
+        test_seizures=seizures,
         predicted=predicted,
         expected_by_chance=sum(steady),
         false_alarms=sum(score.false_alarms for score in scores),
-        sensitivity_mean=sensitivity,
+        sensitivity_mean=sensitivity_mean,
         sensitivity_sd=sensitivity_sd,
-        fpr_per_hour_mean=fpr,
+        fpr_per_hour_mean=fpr_mean,
         fpr_per_hour_sd=fpr_sd,
         p_value=p_value,
-        p_value_rising=p_rising,
-        above_chance=is_above_chance(p_value, p_rising),
-        patients_above_chance=above,
-        patients_above_chance_holm=sum(adjusted),
-        p_value_of_count=float(bdtrc(above - 1, tested, SIGNIFICANCE)) if tested else None,
-        sensitivity_interval=exact_interval(predicted, len(steady)) if steady else None,
-        forecast_sensitivity_mean=_mean_and_sd([score.forecast.sensitivity for score in scores])[0],
-        time_in_warning_mean=_mean_and_sd([score.time_in_warning for score in scores])[0],
-        circadian=_against_the_clock([score for score in scores if score.forecast_winner]),
-        patients_passing_random_predictor=_passing([score.p_value_random_predictor for score in scores]),
-        patients_passing_t_test=_passing([score.p_value_t_test for score in scores]),
+        p_value_rising=p_value_rising,
+        above_chance=is_above_chance(p_value, p_value_rising),
+        patients_above_chance=patients_above_chance,
+        patients_above_chance_holm=_count_above_chance_after_holm(scores),
+        p_value_of_count=p_value_of_count,
+        sensitivity_interval=exact_interval(predicted, seizures) if seizures else None,
+        forecast_sensitivity_mean=forecast_sensitivity_mean,
+        time_in_warning_mean=time_in_warning_mean,
+        circadian=_compare_with_circadian(scores),
+        patients_passing_random_predictor=sum(significant(score.p_value_random_predictor) for score in scores),
+        patients_passing_t_test=sum(significant(score.p_value_t_test) for score in scores),
     )
 
 
-def _passing(p_values: Sequence[float | None]) -> int:
-    return sum(p is not None and p < SIGNIFICANCE for p in p_values)
+def _count_above_chance_after_holm(scores: Sequence[Score]) -> int:
+    steady = holm([score.p_value for score in scores])
+    if not any(map(significant, steady)):
+        return 0
+    rising = holm([score.p_value_rising for score in scores])
+    return sum(map(is_above_chance, steady, rising))
 
 
-def _against_the_clock(scores: Sequence[Score]) -> dict[str, Any] | None:
-    if not scores:
+def _compare_with_circadian(scores: Sequence[Score]) -> CircadianComparison | None:
+    """Compare the two forecasters over the patients who have both, or return None if nobody does."""
+    compared = [score for score in scores if score.forecast_winner]
+    if not compared:
         return None
-    sides = [score.forecast for score in scores], [score.circadian for score in scores]
-    ours, clock = (
-        {name: float(np.mean([getattr(each, name) for each in side])) for name in ("sensitivity", "time_in_warning")}
-        for side in sides
+    winners = [score.forecast_winner for score in compared]
+    model_forecasts = [score.forecast for score in compared]
+    circadian_forecasts = [score.circadian for score in compared if score.circadian]
+    model = _summarise_forecaster(model_forecasts, wins=winners.count("model"))
+    circadian = _summarise_forecaster(circadian_forecasts, wins=winners.count("circadian"))
+    winner = who_wins(
+        extra_seizures=model.sensitivity - circadian.sensitivity,
+        extra_warning=model.time_in_warning - circadian.time_in_warning,
     )
-    winners = [score.forecast_winner for score in scores]
-    return {
-        "patients": len(scores),
-        "model": ours | {"wins": winners.count("model")},
-        "circadian": clock | {"wins": winners.count("circadian")},
-        "winner": who_wins(
-            (ours["sensitivity"], clock["sensitivity"]), (ours["time_in_warning"], clock["time_in_warning"])
-        ),
-    }
+    return CircadianComparison(len(compared), model, circadian, winner)
+
+
+def _summarise_forecaster(forecasts: Sequence[Forecast], wins: int) -> ForecasterSummary:
+    sensitivities = [forecast.sensitivity for forecast in forecasts if forecast.sensitivity is not None]
+    times_in_warning = [forecast.time_in_warning for forecast in forecasts]
+    return ForecasterSummary(float(np.mean(sensitivities)), float(np.mean(times_in_warning)), wins)
 
 
 def _mean_and_sd(values: Sequence[float | None]) -> tuple[float | None, float | None]:
+    """Return the mean and the population SD of the values that are defined."""
     defined = [value for value in values if value is not None]
-    return (float(np.mean(defined)), float(np.std(defined))) if defined else (None, None)
+    if not defined:
+        return None, None
+    return float(np.mean(defined)), float(np.std(defined))

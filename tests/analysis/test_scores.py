@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from analysis.chance.baselines import random_predictor, surrogate_t_test
-from analysis.chance.cohort import holm, summarise
-from analysis.chance.surrogates import seizure_chances, tail_probability
+from analysis.chance.cohort import summarise
+from analysis.chance.surrogates import seizure_chances
 from analysis.corners import find_corners
+from analysis.inference import holm, tail_probability
 from analysis.score import score_run
 from pipeline.clock import minutes
 from pipeline.recordings.outputs import read_outputs
