@@ -1,1 +1,1 @@
-"""Statistics, conjecture tests and qualitative analysis on top of runs and their explanations."""
+"""This package holds the statistics, conjecture tests and qualitative analysis that build on runs."""

@@ -1,4 +1,4 @@
-"""What the typed results of this package have in common."""
+"""The typed results of this package share this base class."""
 
 from dataclasses import asdict, dataclass
 from typing import Any

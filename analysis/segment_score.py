@@ -1,4 +1,4 @@
-"""How well a classifier of segments did. A ratio with nothing under it is None, never 0."""
+"""These types hold the scores of a classifier of segments. A ratio with nothing under it is None, never 0."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -68,7 +68,7 @@ class SegmentScore(Agreement):
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         fields = dict(data)
-        fields["classes"] = [ClassScore(**each) for each in data["classes"]]
-        fields["folds"] = [FoldScore(**each) for each in data["folds"]]
-        fields["noise"] = [NoiseScore(**each) for each in data["noise"]]
+        fields["classes"] = [ClassScore(**score) for score in data["classes"]]
+        fields["folds"] = [FoldScore(**score) for score in data["folds"]]
+        fields["noise"] = [NoiseScore(**score) for score in data["noise"]]
         return cls(**fields)
