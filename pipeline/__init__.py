@@ -1,1 +1,1 @@
-"""EEG in; Firing Power, alarms and scores out."""
+"""This package turns a patient's EEG into features, trains predictors on them, and raises alarms."""

@@ -1,4 +1,4 @@
-"""Wall-clock times. They have no time zone, and one unit: the microsecond."""
+"""Times in this project are wall-clock times in microseconds, without a time zone."""
 
 from datetime import datetime
 
@@ -27,20 +27,20 @@ def seconds_between(earlier: Time, later: Time) -> float:
 
 
 def iso(time: Time) -> str:
-    """ISO 8601, with a fraction of a second only where there is one."""
+    """Format a time in ISO 8601, with a fraction of a second only where there is one."""
     return str(to_time(time)).removesuffix(".000000")
 
 
 def plain(time: Time) -> str:
-    """A time as messages and pages show it: `2000-01-10 07:08:33`."""
+    """Format a time as messages and pages show it: `2000-01-10 07:08:33`."""
     return iso(time)[:19].replace("T", " ")
 
 
 def between(times: Times, start: Time, end: Time) -> slice:
-    """The positions of sorted `times` in [start, end]."""
+    """Return the positions of the sorted `times` that lie in [start, end]."""
     return slice(int(np.searchsorted(times, start)), int(np.searchsorted(times, end, "right")))
 
 
 def after(times: Times, start: Time, end: Time) -> slice:
-    """The positions of sorted `times` in (start, end]."""
+    """Return the positions of the sorted `times` that lie in (start, end]."""
     return slice(int(np.searchsorted(times, start, "right")), int(np.searchsorted(times, end, "right")))

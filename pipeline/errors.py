@@ -1,4 +1,4 @@
-"""The one exception that stands for a problem the user can fix."""
+"""`InputError` stands for any problem that the user can fix, and `readable` words any failure for them."""
 
 import logging
 from importlib import import_module
@@ -6,17 +6,18 @@ from typing import Any
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message names the file, the place and the remedy."""
+    """The input cannot be used. The message names the file, the place and the remedy."""
 
 
 def missing_extra(what: str, extra: str) -> InputError:
+    """Return the error which says that `what`, such as “LightGBM”, needs the optional install `extra`."""
     return InputError(
         f'{what} needs packages that are not installed. In the Ictalens folder, run: pip install ".[{extra}]"'
     )
 
 
 def extra(module: str, what: str, name: str) -> Any:
-    """Import a module that comes with the extra `name`."""
+    """Import and return `module`. If it is absent, tell the user that `what` needs the optional install `name`."""
     try:
         return import_module(module)
     except ImportError:
@@ -24,7 +25,7 @@ def extra(module: str, what: str, name: str) -> Any:
 
 
 def readable(error: Exception, logger: logging.Logger) -> str:
-    """Why some work failed, for its user. What they cannot fix is logged in full."""
+    """Return a sentence that tells the user why their work failed. A failure that they cannot fix is also logged."""
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, OSError):

@@ -1,4 +1,4 @@
-"""Where a patient's features came from, and all that is needed to read the raw EEG again."""
+"""A patient's origin says where the features came from, with all that is needed to read the raw EEG again."""
 
 from dataclasses import asdict, dataclass
 from enum import StrEnum
@@ -9,6 +9,8 @@ from pipeline.settings import FeatureSettings
 
 
 class OriginKind(StrEnum):
+    """Features are computed from recorded EEG, imported as a table, or computed from simulated EEG."""
+
     EEG = "eeg"
     TABLE = "table"
     SIMULATION = "simulation"
@@ -16,7 +18,7 @@ class OriginKind(StrEnum):
 
 @dataclass(frozen=True)
 class LinkedFile:
-    """An imported file, which stays where it is."""
+    """An imported file stays where it is, and is known by its path and checksum."""
 
     path: str
     sha256: str
@@ -26,7 +28,7 @@ class LinkedFile:
 
 @dataclass(frozen=True)
 class Origin:
-    """The input of an import. A field that does not apply to its kind is None, and is not stored."""
+    """An origin describes an import's input. A field that does not apply to its kind is None, and is not stored."""
 
     kind: OriginKind
     simulated: bool = False

@@ -1,4 +1,4 @@
-"""Lead seizures, and which windows are preictal, interictal or excluded."""
+"""This module finds the lead seizures, and labels each window as preictal, interictal or excluded."""
 
 from collections.abc import Sequence
 from enum import IntEnum
@@ -12,30 +12,38 @@ from pipeline.errors import InputError
 from pipeline.settings import Settings
 from pipeline.timeline import Seizure, Span, Timeline
 
+_MOST_ONSETS_LISTED = 5
+
 
 class Phase(IntEnum):
+    """A window's phase is its label in training and scoring. An excluded window is used for neither."""
+
     INTERICTAL = 0
     PREICTAL = 1
     EXCLUDED = 2
 
 
 def lead_seizures(seizures: Sequence[Seizure], settings: Settings) -> list[Seizure]:
-    """Those that start long enough after every earlier seizure is over."""
+    """Return the seizures that start at least `settings.lead_hours` after every earlier seizure is over."""
     lead = []
-    free_from = None
+    earliest_lead_onset = None
     for seizure in seizures:
-        if free_from is None or seizure.onset >= free_from:
+        if earliest_lead_onset is None or seizure.onset >= earliest_lead_onset:
             lead.append(seizure)
-        ends = seizure.last_moment + minutes(settings.lead_hours * 60)
-        free_from = ends if free_from is None else max(free_from, ends)
+        cluster_end = seizure.last_moment + minutes(settings.lead_hours * 60)
+        if earliest_lead_onset is None or cluster_end > earliest_lead_onset:
+            earliest_lead_onset = cluster_end
     return lead
 
 
 class Periods:
-    """A timeline labelled for one preictal length.
+    """The periods label a timeline for one length of the preictal period.
 
-    `targets` are the seizures that count: by default, the lead seizures with recorded preictal
-    time. The time before any other seizure is excluded, since it is not free of seizures either.
+    Attributes:
+        sop: The seizure occurrence period, which is the length of the preictal period.
+        sph: The seizure prediction horizon, which is the time between the preictal period and the onset.
+        targets: The seizures that count: by default, the lead seizures with recorded preictal time. The time
+            before any other seizure is excluded, since it is not free of seizures either.
     """
 
     def __init__(
@@ -62,17 +70,20 @@ class Periods:
         return between(self.timeline.times, span.start, span.end)
 
     def excluded_until(self, seizure: Seizure) -> Time:
+        """Return the end of the postictal time after a seizure."""
         return seizure.last_moment + minutes(self.settings.postictal_minutes)
 
     def stretch_rows(self, seizure: Seizure) -> slice:
-        """From the first window after the previous seizure's excluded time to the preictal end."""
-        earlier = [self.excluded_until(s) for s in self.timeline.history.seizures if s.onset < seizure.onset]
-        return after(self.timeline.times, max(earlier, default=self.timeline.start), self.preictal(seizure).end)
+        """Return a seizure's stretch: the rows from the last postictal time to the end of its preictal period."""
+        earlier_seizures = [other for other in self.timeline.history.seizures if other.onset < seizure.onset]
+        start = max(map(self.excluded_until, earlier_seizures), default=self.timeline.start)
+        return after(self.timeline.times, start, self.preictal(seizure).end)
 
     @cached_property
     def phase(self) -> NDArray[np.int8]:
-        """The `Phase` of each window."""
-        times, seizures = self.timeline.times, self.timeline.history.seizures
+        """The `Phase` of each window. Ictal and postictal time is excluded even within a preictal period."""
+        times = self.timeline.times
+        seizures = self.timeline.history.seizures
         phase = np.full(len(times), Phase.INTERICTAL, dtype=np.int8)
         for seizure in seizures:
             phase[self.preictal_rows(seizure)] = Phase.EXCLUDED
@@ -84,33 +95,44 @@ class Periods:
 
 
 def split(timeline: Timeline, settings: Settings) -> tuple[tuple[Seizure, ...], int]:
-    """The training seizures, and the number of windows before the test period.
+    """Divide a timeline into a training period and the test period that follows it.
 
-    The shortest preictal period decides, so that every point of the search has the same seizures.
+    The shortest preictal period decides which seizures count, so that every point of the search has the same ones.
+
+    Returns:
+        The training seizures, and the number of windows before the test period.
+
+    Raises:
+        InputError: If there are too few lead seizures to train on and have one left to test.
     """
     periods = Periods(timeline, settings, min(settings.sop_grid))
     needed = settings.training_seizures + 1
     if len(periods.targets) < needed:
-        raise InputError(_too_few(periods, needed))
+        raise InputError(_too_few_seizures_message(periods, needed))
     training = periods.targets[: settings.training_seizures]
-    return training, after(timeline.times, timeline.start, periods.excluded_until(training[-1])).stop
+    training_rows = after(timeline.times, timeline.start, periods.excluded_until(training[-1]))
+    return training, training_rows.stop
 
 
-def _too_few(periods: Periods, needed: int) -> str:
-    seizures, settings = periods.timeline.history.seizures, periods.settings
-    lead = lead_seizures(seizures, settings)
+def _too_few_seizures_message(periods: Periods, needed: int) -> str:
+    """Say how many seizures training needs, and why some of the patient's do not count."""
+    seizures = periods.timeline.history.seizures
+    lead = lead_seizures(seizures, periods.settings)
     message = (
         f"Training needs {needed} lead seizures with recorded preictal time ({needed - 1} to train and 1 "
         f"to test), and this patient has {len(periods.targets)}."
     )
-    for reason, unused in (
-        (
-            f"Less than {settings.lead_hours:g} h after the seizure before",
-            [s for s in seizures if s not in lead],
-        ),
-        ("No recorded preictal time", [s for s in lead if s not in periods.targets]),
-    ):
-        if unused:
-            listed = ", ".join(plain(s.onset) for s in unused[:5]) + (", …" if len(unused) > 5 else "")
-            message += f" {reason}: {listed}."
+    clustered = [seizure for seizure in seizures if seizure not in lead]
+    if clustered:
+        message += f" Less than {periods.settings.lead_hours:g} h after the seizure before: {_onsets(clustered)}."
+    unrecorded = [seizure for seizure in lead if seizure not in periods.targets]
+    if unrecorded:
+        message += f" No recorded preictal time: {_onsets(unrecorded)}."
     return f"{message} Import a longer recording with more seizures."
+
+
+def _onsets(seizures: Sequence[Seizure]) -> str:
+    onsets = [plain(seizure.onset) for seizure in seizures[:_MOST_ONSETS_LISTED]]
+    if len(seizures) > _MOST_ONSETS_LISTED:
+        onsets.append("…")
+    return ", ".join(onsets)

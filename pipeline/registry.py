@@ -1,4 +1,4 @@
-"""The one way in which the project lists things that can be added to, such as predictors or explanations.
+"""A registry lists things that can be added to, such as predictors or explanations.
 
 An entry is a frozen dataclass that says what the thing is called and what it can do. Callers ask an entry for a
 capability, and never compare its key. Its code is imported on first use, so a command starts without NumPy.
@@ -15,7 +15,7 @@ from pipeline.errors import InputError
 
 @dataclass(frozen=True)
 class Entry:
-    """What every registered thing has. A subclass adds the capabilities of its sort as further fields."""
+    """An entry names one registered thing. A subclass adds the capabilities of its sort as further fields."""
 
     key: str
     """The name in commands, addresses and stored data, so it never changes."""
@@ -32,7 +32,7 @@ EntryType = TypeVar("EntryType", bound=Entry)
 
 
 class Registry(Mapping[str, EntryType]):
-    """Entries by key, in the order in which they are offered. `noun` is what messages call one of them."""
+    """A registry holds entries by key, in the order in which they are offered. Messages call an entry a `noun`."""
 
     def __init__(self, noun: str, *entries: EntryType) -> None:
         self._noun = noun

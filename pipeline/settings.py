@@ -1,4 +1,4 @@
-"""The numbers of the method, with their defaults."""
+"""The settings hold the numbers of the method, with their defaults."""
 
 import math
 from dataclasses import dataclass
@@ -11,13 +11,29 @@ ARCHITECTURES = ("compact", "published")
 
 
 def check_range(what: str, value: float, low: float, high: float) -> None:
+    """Raise an `InputError` unless `value` lies in [low, high]. The message starts with `what`."""
     if not (math.isfinite(value) and low <= value <= high):
         raise InputError(f"{what} must be between {low:g} and {high:g}, not {value:g}.")
 
 
 @dataclass(frozen=True)
 class Settings:
-    """How seizures are split, models searched and alarms raised."""
+    """These settings decide how seizures are split, models searched and alarms raised.
+
+    Attributes:
+        sop_grid: The seizure occurrence periods (SOP) that the search tries, in minutes.
+        k_grid: The numbers of features that the search tries.
+        sph_minutes: The seizure prediction horizon (SPH): how long before the onset an alarm must come.
+        threshold: The Firing Power above which an alarm is raised.
+        postictal_minutes: The time after each seizure that is left out of training and scoring.
+        lead_hours: The time without seizures that makes the next one a lead seizure.
+        training_seizures: How many of the first lead seizures are trained on. The rest are tested.
+        seed: The seed of every random choice.
+        c_grid: The values of the SVMs' regularisation, C, that the search tries.
+        architecture: The CNN's layers, `compact` or `published`.
+        own_sop: Whether the CNN searches the SOP itself, rather than take the logistic search's.
+        epochs: The most passes that a CNN makes over its training windows.
+    """
 
     sop_grid: tuple[float, ...] = (30, 40, 50, 60)
     k_grid: tuple[int, ...] = (3, 5, 7, 10, 15, 20, 30)
@@ -30,7 +46,6 @@ class Settings:
     c_grid: tuple[float, ...] = tuple(2.0**power for power in range(-10, 9, 2))
     architecture: str = "compact"
     own_sop: bool = False
-    """Whether the CNN searches the preictal period itself, rather than take the logistic search's."""
     epochs: int = 30
 
     def __post_init__(self) -> None:
@@ -60,10 +75,15 @@ class Settings:
 
 @dataclass(frozen=True)
 class FeatureSettings:
-    """How a signal becomes features.
+    """These settings decide how a signal becomes features.
 
-    Both mains frequencies are notched unless one is named: files do not say which applies, and
-    finding out from the signal would let later samples change earlier features.
+    Attributes:
+        window_seconds: The length of a window. Windows do not overlap.
+        filter: Whether the signal is high-passed and notched first.
+        high_pass_hz: The cut-off of the high-pass filter.
+        mains_hz: The mains frequencies to notch, with their harmonics. Both are notched unless one is named: files
+            do not say which applies, and finding out from the signal would let later samples change earlier features.
+        wavelet_levels: The number of octaves in the wavelet transform.
     """
 
     window_seconds: float = 5
