@@ -1,4 +1,4 @@
-"""A patient's features and history, before and after they are stored."""
+"""A `Source` is a patient's checked input, and a `Patient` is that input once its features are stored."""
 
 import shutil
 from collections.abc import Callable, Iterable, Sequence
@@ -27,17 +27,19 @@ if TYPE_CHECKING:
     from pipeline.features.extraction import Extraction
     from pipeline.raw import RawEeg
 
-_RECORD, _TIMES = "patient.json", "times.npy"
+_RECORD = "patient.json"
+_TIMES = "times.npy"
+_CHECKSUM_THREADS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """Checked input whose features may still have to be computed."""
+    """A source is a patient's checked input, whose features may still have to be computed."""
 
     timeline: Timeline
     columns: Sequence[str]
     pieces: Callable[[store.Checkpoint], Iterable[store.Piece]]
-    """The features from a checkpoint on."""
+    """A function that yields the feature table in pieces, from a checkpoint on."""
     origin: Origin
     """Its `files` and `layout` are filled in when the patient is stored."""
     files: Sequence[Path] = ()
@@ -50,34 +52,47 @@ class Source:
 
     @classmethod
     def of_eeg(cls, extraction: "Extraction", history: History, origin: Origin, **more: Any) -> Self:
+        """Return the source whose features `extraction` computes. `more` sets any of the remaining fields."""
         timeline = Timeline(extraction.times, extraction.settings.window_seconds, history)
         return cls(timeline, extraction.columns, extraction.pieces, origin, **more)
 
     @cached_property
     def links(self) -> tuple[LinkedFile, ...]:
-        """Where the raw files are, with their checksums."""
-        with ThreadPoolExecutor(4) as pool:
-            sums = pool.map(storage.file_checksum, self.files)
+        """The links say where the raw files are, with their checksums."""
+        with ThreadPoolExecutor(_CHECKSUM_THREADS) as pool:
+            checksums = pool.map(storage.file_checksum, self.files)
             return tuple(
-                LinkedFile(str(path.resolve()), sha, path.stat().st_mtime_ns)
-                for path, sha in zip(self.files, sums, strict=True)
+                LinkedFile(str(path.resolve()), checksum, path.stat().st_mtime_ns)
+                for path, checksum in zip(self.files, checksums, strict=True)
             )
 
     @cached_property
     def features_checksum(self) -> str:
-        """The same for the same signals and settings, wherever the files lie."""
-        files, times = [link.sha256 for link in self.links], self.timeline.times.tobytes().hex()
+        """The features' checksum is the same for the same signals and settings, wherever the files lie."""
+        files = [link.sha256 for link in self.links]
+        times = self.timeline.times.tobytes().hex()
         return storage.checksum(self.origin.deciding_features(), files, self.columns, times)
 
     @property
     def checksum(self) -> str:
+        """The patient's checksum covers the features and the history."""
         return storage.checksum(self.features_checksum, self.timeline.history.to_json())
 
     def store(self, folder: Path, progress: Progress = silent, *, like: "Patient | None" = None) -> "Patient":
         """Compute the features into a new folder, which appears only when it is complete.
 
-        An interrupted call leaves its work beside the folder, and the next one resumes it. If the
-        patient `like` has the same features, their files are shared and nothing is computed.
+        An interrupted call leaves its work beside the folder, and the next call resumes it.
+
+        Args:
+            folder: Where to store the patient. It must be absent or empty.
+            progress: Receives the finished share of the work.
+            like: A stored patient. If it has the same features, its files are shared and nothing is computed.
+
+        Returns:
+            The stored patient.
+
+        Raises:
+            InputError: If the folder is in use, or the input turns out to be damaged.
         """
         storage.make_way(folder)
         work = folder.with_name(f".{self.features_checksum[:32]}.partial")
@@ -100,6 +115,7 @@ class Source:
         return Patient.open(folder)
 
     def _describe(self, folder: Path) -> None:
+        """Write the windows' times and the patient's record beside the features in `folder`."""
         origin = replace(self.origin, files=self.links, layout=self.layout)
         patient = Patient(folder, self.timeline, tuple(self.columns), origin, self.checksum, self.features_checksum)
         record = {
@@ -126,12 +142,16 @@ def _size_in_words(patient: "Source | Patient") -> list[str]:
 
 
 def _with_sleep(patient: "Patient") -> History:
-    """The history, with sleep estimated if none was given and the band powers are there."""
-    from pipeline import sleep
+    """Return the patient's history, with sleep estimated if none was given and the band powers are there."""
+    from pipeline import sleep  # It loads pandas.
 
-    history, known = patient.timeline.history, set(patient.columns)
-    wanted = [[f"{channel}__power_{band}" for band in sleep.BANDS] for channel in patient.channels]
-    columns = [name for names in wanted if known.issuperset(names) for name in names]
+    history = patient.timeline.history
+    available = set(patient.columns)
+    columns = []
+    for channel in patient.channels:
+        band_powers = [f"{channel}__power_{band}" for band in sleep.BANDS]
+        if available.issuperset(band_powers):
+            columns += band_powers
     if history.vigilance or not columns:
         return history
     power = patient.features(columns).reshape(len(patient.timeline.times), -1, len(sleep.BANDS))
@@ -140,7 +160,7 @@ def _with_sleep(patient: "Patient") -> History:
 
 @dataclass(frozen=True, eq=False)
 class Patient:
-    """A stored patient. Features are read from disk when they are asked for."""
+    """A stored patient has a timeline in memory, and features that are read from disk when they are asked for."""
 
     folder: Path
     timeline: Timeline
@@ -154,6 +174,7 @@ class Patient:
 
     @classmethod
     def open(cls, folder: Path) -> Self:
+        """Open the patient that `Source.store` wrote to `folder`."""
         record = storage.read_record(folder / _RECORD)
         timeline = Timeline(np.load(folder / _TIMES), record["window_seconds"], History.from_json(record["history"]))
         columns = tuple(record["columns"])
@@ -162,20 +183,33 @@ class Patient:
 
     @cached_property
     def channels(self) -> list[str]:
-        return [channel for channel in dict.fromkeys(Column.parse(c).channel for c in self.columns) if channel]
+        """The channels are those that the columns name, in the columns' order."""
+        channels = dict.fromkeys(Column.parse(name).channel for name in self.columns)
+        return [channel for channel in channels if channel]
 
     def features(self, columns: Sequence[str] | None = None, rows: slice = slice(None)) -> NDArray[np.float32]:
-        """One row a window and one column a feature. NaN is missing."""
-        position = {name: number for number, name in enumerate(self.columns)}
-        wanted = [position[name] for name in (self.columns if columns is None else columns)]
-        return store.read_parts(self.folder, "features", wanted, range(len(self.timeline.times))[rows], np.float32)
+        """Read features from disk.
+
+        Args:
+            columns: The names of the features, such as `T7__power_theta`. By default, all are read.
+            rows: Consecutive windows of the timeline. By default, all are read.
+
+        Returns:
+            An array of the shape (windows, columns), with NaN where a value is missing.
+        """
+        if columns is None:
+            columns = self.columns
+        position_of = {name: position for position, name in enumerate(self.columns)}
+        positions = [position_of[name] for name in columns]
+        windows = range(len(self.timeline.times))[rows]
+        return store.read_parts(self.folder, "features", positions, windows, np.float32)
 
     def until(self, time: Time) -> Self:
-        """The patient as if nothing later had been recorded."""
+        """Return the patient as if nothing had been recorded after `time`."""
         return replace(self, timeline=self.timeline.until(time))
 
     def rows_of(self, timeline: Timeline) -> slice:
-        """Where a run's test windows are among the patient's."""
+        """Return the patient's rows that `timeline`, such as a run's test period, covers."""
         first = int(np.searchsorted(self.timeline.times, timeline.times[0]))
         return slice(first, first + len(timeline.times))
 
@@ -184,15 +218,22 @@ class Patient:
         return self.origin.has_eeg
 
     def eeg(self, verify: bool = False) -> "RawEeg":
-        """Its rows are the timeline's. Raises if the files have moved or changed."""
-        from pipeline.raw import open_raw
+        """Open the raw EEG, whose windows are the rows of the patient's timeline.
+
+        Args:
+            verify: Whether to check every file against its checksum, and not only those modified since the import.
+
+        Raises:
+            InputError: If the patient has no raw EEG, or its files have moved or changed.
+        """
+        from pipeline.raw import open_raw  # It loads the compiled kernels.
 
         if not self.has_eeg:
             raise InputError("This patient was not imported from EDF or BDF files, so there is no raw EEG to read.")
         return open_raw(self.origin, verify)
 
     def relink(self, source: Source) -> None:
-        """Note where the raw files lie now. `source` must be the same data."""
+        """Record where the raw files have moved to. `source` must be the same data, read from their new place."""
         assert source.features_checksum == self.features_checksum
         if source.links != self.origin.files:
             record = storage.read_record(self.folder / _RECORD)
@@ -201,9 +242,9 @@ class Patient:
                 storage.write_record(draft, record)
 
     def flags(self) -> NDArray[np.uint8] | None:
-        """The `Flag` bits, with one row a window and one column a channel. A feature table has none."""
+        """Read the signal's `Flag` bits, of the shape (windows, channels). An imported feature table has none."""
         if not self.origin.has_flags:
             return None
-        return store.read_parts(
-            self.folder, "flags", range(len(self.channels)), range(len(self.timeline.times)), np.uint8
-        )
+        channels = range(len(self.channels))
+        windows = range(len(self.timeline.times))
+        return store.read_parts(self.folder, "flags", channels, windows, np.uint8)

@@ -1,4 +1,4 @@
-"""A run: one model's output over one patient's test period. It never changes once it is made."""
+"""A run is one model's output over one patient's test period. It never changes once it is made."""
 
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -19,27 +19,33 @@ from pipeline.settings import Settings
 from pipeline.summaries import counted, summary
 from pipeline.timeline import History, Timeline
 
-_RECORD, _WINDOWS = "run.json", "windows.npz"
+_RECORD = "run.json"
+_WINDOWS = "windows.npz"
 _ARRAYS = ("firing_power", "alarm", "votes", "inputs")
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
+    """A run holds the Firing Power and alarms of a test period, with what made them. Arrays have one row a window."""
+
     timeline: Timeline
     """The test windows, with the patient's whole history."""
     settings: Settings
     sop_minutes: float
+    """The seizure occurrence period (SOP), which is the length of the preictal period."""
     firing_power: NDArray[np.float64]
     alarm: NDArray[np.bool_]
     training_onsets: tuple[Time, ...] = ()
     data_checksum: str = ""
     votes: NDArray[np.bool_] | None = None
-    """Each member's call on each test window. None for imported output, like all that follows."""
+    """Whether each member (in columns) calls each window preictal. Imported output has no votes and no model."""
     model: Model | None = None
     inputs: NDArray[np.float32] | None = None
     """The model's features in each test window."""
     chosen: Trial | None = None
+    """The point of the search that won."""
     search: tuple[Trial, ...] = ()
+    """Every point that the search tried."""
     versions: dict[str, str] = field(default_factory=storage.library_versions)
     predictor: Predictor | str | None = None
     """What trained the model, as a registered key or the caller's own function. Retrains use it again."""
@@ -62,38 +68,46 @@ class Run:
 
     @cached_property
     def periods(self) -> Periods:
+        """The periods label each test window as preictal, interictal or excluded."""
         return Periods(self.timeline, self.settings, self.sop_minutes)
 
     @cached_property
     def outcomes(self) -> Outcomes:
+        """The outcomes say which alarms were true, and which test seizures were predicted."""
         return judge(self.periods, self.alarm)
 
     @cached_property
     def forecast(self) -> Forecast:
+        """The forecast treats any Firing Power above the threshold as a warning."""
         return Forecast.of(self.periods, self.firing_power > self.settings.threshold)
 
     @cached_property
     def circadian(self) -> Forecast | None:
-        """What knowing only the training seizures' times of day gives. None if those are unknown."""
-        warning = circadian_warning(self.timeline.times, self.training_onsets)
-        return Forecast.of(self.periods, warning) if self.training_onsets else None
+        """The circadian forecast knows only the training seizures' times of day. It is None if those are unknown."""
+        if not self.training_onsets:
+            return None
+        return Forecast.of(self.periods, circadian_warning(self.timeline.times, self.training_onsets))
 
     def until(self, time: Time) -> Self:
-        """The run as if nothing later had been recorded."""
+        """Return the run as if nothing had been recorded after `time`."""
         timeline = self.timeline.until(time)
         return self._part(timeline, slice(len(timeline.times)))
 
     def after(self, time: Time) -> Self:
-        """The run as if its test period began then."""
+        """Return the run as if its test period began after `time`."""
         rows = slice(int(np.searchsorted(self.timeline.times, time, "right")), None)
         return self._part(self.timeline.part(rows), rows)
 
+    def _arrays(self) -> dict[str, Any]:
+        """Return the arrays with one row a window that this run has, by the name of their field."""
+        return {name: getattr(self, name) for name in _ARRAYS if getattr(self, name) is not None}
+
     def _part(self, timeline: Timeline, rows: slice) -> Self:
-        arrays = {name: getattr(self, name) for name in _ARRAYS}
-        kept: dict[str, Any] = {name: a[rows] for name, a in arrays.items() if a is not None}
-        return replace(self, timeline=timeline, **kept)
+        arrays = {name: array[rows] for name, array in self._arrays().items()}
+        return replace(self, timeline=timeline, **arrays)
 
     def save(self, folder: Path) -> None:
+        """Write the run and its model to a new folder, which appears only when it is complete."""
         with storage.new_folder(folder) as draft:
             record = {
                 "window_seconds": self.timeline.window_seconds,
@@ -108,18 +122,19 @@ class Run:
                 "versions": self.versions,
             }
             storage.write_record(draft / _RECORD, record)
-            arrays = {name: array for name in _ARRAYS if (array := getattr(self, name)) is not None}
-            np.savez(draft / _WINDOWS, time=self.timeline.times, **arrays)
+            np.savez(draft / _WINDOWS, time=self.timeline.times, **self._arrays())
 
     @classmethod
     def open(cls, folder: Path) -> Self:
+        """Open the run that `save` wrote to `folder`."""
         record = storage.read_record(folder / _RECORD)
         chosen = Trial(**record["chosen"]) if record["chosen"] else None
         model = None
         predictor = None
-        if saved := record["model"]:
-            kind = predictor_that_saved(saved["kind"], searched_c=chosen is not None and chosen.c is not None)
-            model = kind.open_model(saved, folder)
+        if record["model"]:
+            searched_c = chosen is not None and chosen.c is not None
+            kind = predictor_that_saved(record["model"]["kind"], searched_c)
+            model = kind.open_model(record["model"], folder)
             predictor = kind.key
         with np.load(folder / _WINDOWS, allow_pickle=False) as windows:
             return cls(

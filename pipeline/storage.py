@@ -1,4 +1,4 @@
-"""Writing files so that a reader sees all of a result or none of it."""
+"""These functions write files so that a reader sees all of a result or none of it."""
 
 import hashlib
 import json
@@ -15,11 +15,25 @@ from typing import Any
 from pipeline.errors import InputError
 
 FORMAT_VERSION = 1
+_RECORDED_LIBRARIES = (
+    "ictalens",
+    "numpy",
+    "scipy",
+    "numba",
+    "scikit-learn",
+    "pandas",
+    "xgboost",
+    "tensorflow",
+    "keras",
+)
 
 
 @contextmanager
 def atomic(target: Path, *, durable: bool = False) -> Iterator[Path]:
-    """Give a temporary path for a file or folder, and rename it to `target` if all goes well."""
+    """Give a temporary path for a file or folder, and rename it to `target` if the block ends without an error.
+
+    With `durable`, the content is flushed to the disk before it is renamed.
+    """
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{uuid.uuid4().hex}.partial")
     try:
@@ -32,7 +46,7 @@ def atomic(target: Path, *, durable: bool = False) -> Iterator[Path]:
 
 
 def remove(path: Path) -> None:
-    """A file or a folder, if it is there."""
+    """Remove a file or a folder, if it is there."""
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     path.unlink(missing_ok=True)
@@ -40,9 +54,10 @@ def remove(path: Path) -> None:
 
 def make_durable(path: Path) -> None:
     """Wait until a file, or a folder's files, would survive a power cut."""
-    for each in (each for each in (path, *path.rglob("*")) if each.is_file()):
-        with each.open("r+b") as file:
-            os.fsync(file.fileno())
+    for entry in (path, *path.rglob("*")):
+        if entry.is_file():
+            with entry.open("r+b") as file:
+                os.fsync(file.fileno())
 
 
 def make_way(folder: Path) -> None:
@@ -55,6 +70,7 @@ def make_way(folder: Path) -> None:
 
 @contextmanager
 def new_folder(target: Path) -> Iterator[Path]:
+    """Give an empty folder to fill, which becomes `target` when the block ends. `target` must be absent or empty."""
     make_way(target)
     with atomic(target, durable=True) as draft:
         draft.mkdir()
@@ -62,10 +78,12 @@ def new_folder(target: Path) -> Iterator[Path]:
 
 
 def write_record(path: Path, record: dict[str, Any]) -> None:
+    """Write a record as JSON, marked with the version of the stored format."""
     path.write_text(json.dumps({"format": FORMAT_VERSION, **record}, allow_nan=False), encoding="utf-8")
 
 
 def read_record(path: Path) -> dict[str, Any]:
+    """Read what `write_record` wrote, and refuse a format that is newer than this version knows."""
     record: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
     check_version(path, record.pop("format"))
     return record
@@ -82,12 +100,15 @@ def file_checksum(path: Path) -> str:
 
 
 def checksum(*parts: Any) -> str:
-    """SHA-256 of anything that JSON can hold."""
+    """Return the SHA-256 of any values that JSON can hold."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
 @cache
 def library_versions(*more: str) -> dict[str, str]:
-    """Of those that are installed, for a run to record."""
-    wanted = {"ictalens", "numpy", "scipy", "numba", "scikit-learn", "pandas", "xgboost", "tensorflow", "keras", *more}
-    return {name: found.version for name in sorted(wanted) for found in metadata.distributions(name=name)}
+    """Return the versions that a run records: those of the usual libraries and of `more`, if they are installed."""
+    versions = {}
+    for name in sorted({*_RECORDED_LIBRARIES, *more}):
+        for distribution in metadata.distributions(name=name):
+            versions[name] = distribution.version
+    return versions

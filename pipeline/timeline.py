@@ -1,4 +1,4 @@
-"""What was recorded when, and what happened to the patient meanwhile."""
+"""A timeline says what was recorded when, and its history says what happened to the patient meanwhile."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,25 +10,32 @@ from numpy.typing import NDArray
 from pipeline.clock import Time, Times, iso, seconds, to_time
 from pipeline.summaries import counted, summary
 
-ASLEEP, AWAKE = "asleep", "awake"
+ASLEEP = "asleep"
+AWAKE = "awake"
+_VIGILANCE_SECONDS_BEFORE_ONSET = 30
 _FACT_LABELS = {"focus": "Focus", "side": "Side", "seizure_type": "Seizure type"}
 
 
 @dataclass(frozen=True)
 class Seizure:
+    """A seizure has an onset, and whatever else the seizures table says about it."""
+
     onset: Time
     end: Time | None = None
     type: str = ""
     vigilance: str = ""
-    """At the onset, as the seizures table gives it."""
+    """The state of vigilance at the onset, as the seizures table gives it."""
 
     @property
     def last_moment(self) -> Time:
+        """The seizure's last known moment is its end or, without one, its onset."""
         return self.onset if self.end is None else self.end
 
 
 @dataclass(frozen=True)
 class Span:
+    """A span is a stretch of time, with a label such as a state of vigilance or the name of an event."""
+
     start: Time
     end: Time
     label: str = ""
@@ -36,7 +43,7 @@ class Span:
 
 @dataclass(frozen=True)
 class ClinicalFacts:
-    """What the `patients` table says about a patient's epilepsy, in its own words. An unknown fact is empty."""
+    """The facts are what the `patients` table says about an epilepsy, in its own words. An unknown one is empty."""
 
     focus: str = ""
     side: str = ""
@@ -59,13 +66,13 @@ class ClinicalFacts:
 
 @dataclass(frozen=True)
 class History:
-    """A patient's seizures, sleep and logged events, each in time order, and their clinical facts."""
+    """A history holds a patient's seizures, sleep and logged events, each in time order, and the clinical facts."""
 
     seizures: tuple[Seizure, ...] = ()
     vigilance: tuple[Span, ...] = ()
     events: tuple[Span, ...] = ()
     vigilance_estimated: bool = False
-    """The vigilance was estimated from the EEG, not scored."""
+    """Whether the vigilance was estimated from the EEG, rather than scored."""
     facts: ClinicalFacts = ClinicalFacts()
 
     def __repr__(self) -> str:
@@ -77,30 +84,56 @@ class History:
         )
 
     def vigilance_at(self, seizure: Seizure) -> str:
-        """As listed; else the state half a minute before the onset, since a seizure disturbs its own epoch."""
-        time = seizure.onset - seconds(30)
+        """Return the patient's state when a seizure began, or an empty string if it is unknown.
+
+        If the seizures table gives none, it is the state shortly before, since a seizure disturbs its own epoch.
+        """
+        if seizure.vigilance:
+            return seizure.vigilance
+        time = seizure.onset - seconds(_VIGILANCE_SECONDS_BEFORE_ONSET)
         state = next((span.label for span in self.vigilance if span.start <= time < span.end), "")
-        return seizure.vigilance or (f"{state} (estimated)" if state and self.vigilance_estimated else state)
+        if state and self.vigilance_estimated:
+            return f"{state} (estimated)"
+        return state
 
     def to_json(self) -> dict[str, Any]:
-        def rows(items: Sequence[Any]) -> list[list[Any]]:
-            return [[iso(v) if isinstance(v, np.datetime64) else v for v in vars(item).values()] for item in items]
-
-        lists = {name: rows(getattr(self, name)) for name in ("seizures", "vigilance", "events")}
-        return lists | {"vigilance_estimated": self.vigilance_estimated, "facts": self.facts.labelled()}
+        return {
+            "seizures": [_to_row(seizure) for seizure in self.seizures],
+            "vigilance": [_to_row(span) for span in self.vigilance],
+            "events": [_to_row(span) for span in self.events],
+            "vigilance_estimated": self.vigilance_estimated,
+            "facts": self.facts.labelled(),
+        }
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        def items(kind: type, name: str) -> tuple[Any, ...]:
-            return tuple(kind(to_time(a), to_time(b) if b else None, *rest) for a, b, *rest in data[name])
+        return cls(
+            seizures=tuple(Seizure(*_from_row(row)) for row in data["seizures"]),
+            vigilance=tuple(Span(*_from_row(row)) for row in data["vigilance"]),
+            events=tuple(Span(*_from_row(row)) for row in data["events"]),
+            vigilance_estimated=data["vigilance_estimated"],
+            facts=ClinicalFacts.from_labelled(data["facts"]),
+        )
 
-        lists = items(Seizure, "seizures"), items(Span, "vigilance"), items(Span, "events")
-        return cls(*lists, data["vigilance_estimated"], ClinicalFacts.from_labelled(data["facts"]))
+
+def _to_row(item: Seizure | Span) -> list[Any]:
+    """Return the fields of a seizure or a span in order, with times in ISO 8601."""
+    return [iso(value) if isinstance(value, np.datetime64) else value for value in vars(item).values()]
+
+
+def _from_row(row: list[Any]) -> list[Any]:
+    """Return the fields that `_to_row` stored, with the start and any end as times again."""
+    start, end, *labels = row
+    return [to_time(start), to_time(end) if end else None, *labels]
+
+
+def _spans_until(spans: Sequence[Span], time: Time) -> tuple[Span, ...]:
+    return tuple(replace(span, end=min(span.end, time)) for span in spans if span.start < time)
 
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """The recorded windows, each stamped with its end, and the history around them."""
+    """A timeline holds the recorded windows, each stamped with the time of its end, and the patient's history."""
 
     times: Times
     window_seconds: float
@@ -120,31 +153,32 @@ class Timeline:
 
     @property
     def hours(self) -> float:
+        """The recorded time in hours, which leaves out the gaps."""
         return self.hours_of(len(self.times))
 
     def hours_of(self, windows: int) -> float:
         return windows * self.window_seconds / 3600
 
     def part(self, rows: slice) -> Self:
+        """Return the timeline of some windows, with the whole history."""
         return replace(self, times=self.times[rows])
 
     def until(self, time: Time) -> Self:
-        """Without any window, seizure, sleep or event after `time`."""
-        history = self.history
-
-        def earlier(spans: Sequence[Span]) -> tuple[Span, ...]:
-            return tuple(replace(span, end=min(span.end, time)) for span in spans if span.start < time)
-
-        seizures = tuple(seizure for seizure in history.seizures if seizure.onset <= time)
+        """Return the timeline without any window, seizure, sleep or event after `time`."""
         history = replace(
-            history, seizures=seizures, vigilance=earlier(history.vigilance), events=earlier(history.events)
+            self.history,
+            seizures=tuple(seizure for seizure in self.history.seizures if seizure.onset <= time),
+            vigilance=_spans_until(self.history.vigilance, time),
+            events=_spans_until(self.history.events, time),
         )
-        return replace(self, times=self.times[: np.searchsorted(self.times, time, "right")], history=history)
+        windows = np.searchsorted(self.times, time, "right")
+        return replace(self, times=self.times[:windows], history=history)
 
     def gap_follows(self) -> NDArray[np.bool_]:
-        """For each window, whether unrecorded time follows. Under half a window is the clock's rounding."""
+        """Return whether unrecorded time follows each window. Less than half a window is the clock's rounding."""
         return np.append(np.diff(self.times) >= seconds(1.5 * self.window_seconds), False)
 
     def gaps(self) -> list[Span]:
+        """Return the unrecorded spans between the first window and the last."""
         window = seconds(self.window_seconds)
         return [Span(self.times[row], self.times[row + 1] - window) for row in np.flatnonzero(self.gap_follows())]
