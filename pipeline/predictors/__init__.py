@@ -1,20 +1,19 @@
-"""Models that turn windows into scores, behind one protocol. Importing this package loads nothing heavy."""
+"""Predictors turn windows into scores, behind one protocol. Importing this package loads nothing heavy."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from pipeline.registry import Entry, Registry
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from pipeline.predictors.protocol import Model, Predictor
 
 
 @dataclass(frozen=True, kw_only=True)
 class PredictorKind(Entry):
-    """A predictor on offer. Its module has a function `fit` that follows `protocol.Predictor`."""
+    """This entry offers a predictor. Its module has a function `fit` that follows `protocol.Predictor`."""
 
     model_class: str
     """The class of its fitted model, as `module:Class`. Its `open` reads what its `save` wrote."""
@@ -29,7 +28,7 @@ class PredictorKind(Entry):
     def fit(self) -> "Predictor":
         return self.load().fit
 
-    def open_model(self, saved: dict[str, Any], folder: "Path") -> "Model":
+    def open_model(self, saved: dict[str, Any], folder: Path) -> "Model":
         """Read a fitted model from a run's folder, given what its `save` returned."""
         return resolve_name(self.model_class).open(saved, folder)
 

@@ -1,5 +1,6 @@
-"""An ensemble of networks on raw windows, each stopped early on a training seizure of its own."""
+"""This predictor is an ensemble of networks on raw windows, each stopped early on a training seizure of its own."""
 
+import math
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator
@@ -16,8 +17,9 @@ from pipeline.features.catalogue import Column
 from pipeline.periods import Phase
 from pipeline.predictors import logistic, networks
 from pipeline.predictors.protocol import Fit, Floats, TrainingData, Trial
-from pipeline.predictors.search import averaged, balanced_sample, best_of, both_classes, window_score
+from pipeline.predictors.search import averaged, balanced_sample, best_of, check_both_classes, window_score
 from pipeline.progress import Progress, between, within
+from pipeline.settings import Settings
 from pipeline.summaries import counted, summary
 
 if TYPE_CHECKING:
@@ -26,14 +28,26 @@ if TYPE_CHECKING:
 MEMBERS = 3
 BATCH = 64
 CLIP = 20
-"""In typical amplitudes, so that one artefact cannot wreck a step."""
+"""Samples are clipped at this many typical amplitudes, so that one artefact cannot wreck a training step."""
+_AMPLITUDE_WINDOWS = 300
+"""A channel's typical amplitude is measured on at most this many windows."""
+_SETTLING_BATCHES = 6
+_LEAST_IMPROVEMENT = 1e-3
+"""An epoch counts as better only if its held-out loss is lower by this much."""
+_SOP_SEARCH_SHARE = 0.05
+_READING_SHARE = 0.3
+"""These are the shares of the progress that choosing the preictal period and reading the EEG take."""
+
 Windows = NDArray[np.float32]
-"""Of the shape (windows, samples, channels), filtered, in µV."""
+"""Windows are filtered EEG in µV, of the shape (windows, samples, channels)."""
 Reader = Callable[[NDArray[np.intp]], Windows]
+"""A reader returns the windows at some rows of the timeline."""
 
 
 @dataclass(frozen=True, eq=False)
 class NetworkModel:
+    """A network model is a fitted ensemble of CNNs, which reads windows of `channels` at `rate` Hz."""
+
     channels: tuple[str, ...]
     rate: float
     amplitudes: Floats
@@ -53,21 +67,28 @@ class NetworkModel:
         return [load(path, compile=False) for path in sorted(self.members.glob("network-*.keras"))]
 
     def scaled(self, windows: Windows) -> Windows:
+        """Return the windows as the networks take them: in each channel's typical amplitudes, and clipped."""
         return np.asarray((windows / self.amplitudes.astype(np.float32)).clip(-CLIP, CLIP))
 
     def margins(self, windows: Windows) -> Floats:
-        """The log-odds, with one column a member."""
-        batches = (self.scaled(windows[first : first + BATCH]) for first in range(0, len(windows), BATCH))
-        return np.vstack([np.column_stack([_predict(each, batch) for each in self.networks]) for batch in batches])
+        """Return each member's log-odds of preictal, in the shape (windows, members)."""
+        margins = []
+        for first in range(0, len(windows), BATCH):
+            batch = self.scaled(windows[first : first + BATCH])
+            margins.append(np.column_stack([_predict(network, batch) for network in self.networks]))
+        return np.vstack(margins)
 
     def score(self, windows: Windows) -> Floats:
-        """The middle member's log-odds, which is above 0 exactly when the majority's is."""
+        """Return each window's median log-odds, which is above 0 exactly when the majority calls it preictal."""
         return np.asarray(np.median(self.margins(windows), axis=1))
 
     def votes(self, patient: "Patient", rows: slice, progress: Progress) -> NDArray[np.bool_]:
-        wanted, votes = range(len(patient.timeline.times))[rows], list[NDArray[np.bool_]]()
+        """Read the patient's EEG in `rows`, and return each member's vote on each window. A flat one is negative."""
+        wanted = range(len(patient.timeline.times))[rows]
+        votes: list[NDArray[np.bool_]] = []
         for windows in patient.eeg().windows(wanted, self.channels, self.rate):
-            votes.append((self.margins(windows) > 0) & windows.any(axis=(1, 2), keepdims=True).reshape(-1, 1))
+            has_signal = np.asarray(windows.any(axis=(1, 2)))
+            votes.append((self.margins(windows) > 0) & has_signal[:, None])
             progress(sum(map(len, votes)) / len(wanted))
         return np.vstack(votes)
 
@@ -88,68 +109,120 @@ class NetworkModel:
 
 
 def _predict(network: Any, batch: Windows) -> Floats:
+    """Return one network's log-odds for at most `BATCH` scaled windows."""
     # Every batch has the same size, so that a window's score does not depend on how many came with it.
-    full = np.concatenate([batch, np.zeros((BATCH - len(batch), *batch.shape[1:]), np.float32)])
-    return np.asarray(network.predict_on_batch(full), dtype=np.float64)[: len(batch)]
+    padding = np.zeros((BATCH - len(batch), *batch.shape[1:]), np.float32)
+    log_odds = network.predict_on_batch(np.concatenate([batch, padding]))
+    return np.asarray(log_odds, dtype=np.float64)[: len(batch)]
+
+
+@dataclass(frozen=True, eq=False)
+class _Sample:
+    """A member trains on some rows of the timeline, and is stopped early on others."""
+
+    training_rows: NDArray[np.intp]
+    validation_rows: NDArray[np.intp]
 
 
 def fit(data: TrainingData, progress: Progress) -> Fit:
-    """The channels are those of the columns. The preictal period is the logistic search's unless `own_sop`."""
+    """Train the ensemble on the channels that the data's columns name.
+
+    The preictal period is the one that the logistic model's search chooses. With the setting `own_sop`, an ensemble is
+    trained for each period instead, and the one that scores best on its held-out seizures is kept.
+    """
+    # Missing files and a missing TensorFlow are reported before any work is done.
     data.patient.eeg(verify=True)
     networks.load_keras()
+
     sops = list(data.phases)
     if len(sops) > 1 and not data.settings.own_sop:
-        sops = [logistic.fit(data, between(progress, 0, 0.05)).chosen.sop_minutes]
-    fitted = [_ensemble(data, sop, within(between(progress, 0.05, 1), n, len(sops))) for n, sop in enumerate(sops)]
-    trials = averaged(
-        Trial(sop, None, score) for sop, (_, scores) in zip(sops, fitted, strict=True) for score in scores
-    )
+        sops = [logistic.fit(data, between(progress, 0, _SOP_SEARCH_SHARE)).chosen.sop_minutes]
+    training_progress = between(progress, _SOP_SEARCH_SHARE, 1)
+    models = {}
+    member_trials = []
+    for done, sop in enumerate(sops):
+        models[sop], scores = _ensemble(data, sop, within(training_progress, done, len(sops)))
+        member_trials += [Trial(sop, None, score) for score in scores]
+    trials = averaged(member_trials)
     chosen = best_of(trials)
-    return Fit(fitted[sops.index(chosen.sop_minutes)][0], chosen, trials if len(sops) > 1 else ())
+    search = trials if len(sops) > 1 else ()
+    return Fit(models[chosen.sop_minutes], chosen, search)
 
 
 def _ensemble(data: TrainingData, sop: float, progress: Progress) -> tuple[NetworkModel, list[float]]:
-    """Also returns each member's score on a balanced sample of its held-out stretch."""
-    settings, phase, eeg = data.settings, data.phases[sop], data.patient.eeg()
-    samples = []
-    for number in range(MEMBERS):
-        held = np.zeros(len(phase), dtype=bool)
-        held[data.stretches[number % len(data.stretches)]] = True
-        own, checked = (np.where(side, phase, Phase.EXCLUDED) for side in (~held, held))
-        both_classes(own[own != Phase.EXCLUDED], sop)
-        mixed = {Phase.PREICTAL, Phase.INTERICTAL} <= set(checked.tolist())
-        checks = balanced_sample(checked, settings.seed, number) if mixed else np.flatnonzero(checked != Phase.EXCLUDED)
-        samples.append((balanced_sample(own, settings.seed, number), checks))
+    """Train the members for one preictal period. Return the model, and each member's score on its validation rows."""
+    settings = data.settings
+    phase = data.phases[sop]
+    eeg = data.patient.eeg()
+    samples = [_draw_sample(data, sop, number) for number in range(MEMBERS)]
     channels = tuple(dict.fromkeys(Column.parse(name).channel for name in data.columns))
     rate = max(eeg.extraction.rates[channel] for channel in channels)
-    rows = np.unique(np.concatenate([part for pair in samples for part in pair]))
-    stream = eeg.windows(range(rows[0], rows[-1] + 1), channels, rate)
-    with _spooled(stream, rows, between(progress, 0, 0.3)) as read:
-        spread = read(rows[:: -(-len(rows) // 300)]).std(axis=1)
-        amplitudes = np.array([np.median(each[each > 0]) if each.any() else 1 for each in spread.T], dtype=np.float64)
+    rows = np.unique(np.concatenate([np.r_[sample.training_rows, sample.validation_rows] for sample in samples]))
+    blocks = eeg.windows(range(rows[0], rows[-1] + 1), channels, rate)
+
+    with _spooled(blocks, rows, between(progress, 0, _READING_SHARE)) as read:
         members: list[Any] = []
-        model, scores = NetworkModel(channels, rate, amplitudes, members), []
-        for number, (own_rows, checks) in enumerate(samples):
-            shape, seed = read(rows[:1]).shape[1:], settings.seed * MEMBERS + number
-            members.append(networks.build(settings.architecture, shape[0], shape[1], rate, seed))
-            step = within(between(progress, 0.3, 1), number, MEMBERS)
-            margins = _train(members[-1], lambda r: model.scaled(read(r)), phase, own_rows, checks, data, seed, step)
-            scores.append(float(window_score(margins > 0, phase[checks])))
+        model = NetworkModel(channels, rate, _typical_amplitudes(read, rows), members)
+        window_samples = read(rows[:1]).shape[1]
+
+        def read_scaled(wanted: NDArray[np.intp]) -> Windows:
+            return model.scaled(read(wanted))
+
+        scores = []
+        for number, sample in enumerate(samples):
+            seed = settings.seed * MEMBERS + number
+            network = networks.build(settings.architecture, window_samples, len(channels), rate, seed)
+            member_progress = within(between(progress, _READING_SHARE, 1), number, MEMBERS)
+            margins = _train(network, read_scaled, phase, sample, settings, seed, member_progress)
+            members.append(network)
+            scores.append(float(window_score(margins > 0, phase[sample.validation_rows])))
     return model, scores
 
 
+def _draw_sample(data: TrainingData, sop: float, member: int) -> _Sample:
+    """Hold out one training seizure's stretch for a member, and draw a balanced sample from it and from the rest."""
+    phase = data.phases[sop]
+    seed = data.settings.seed
+    held_out = np.zeros(len(phase), dtype=bool)
+    held_out[data.stretches[member % len(data.stretches)]] = True
+    training_phase = np.where(held_out, Phase.EXCLUDED, phase)
+    validation_phase = np.where(held_out, phase, Phase.EXCLUDED)
+    check_both_classes(training_phase[training_phase != Phase.EXCLUDED], sop)
+    if Phase.PREICTAL in validation_phase and Phase.INTERICTAL in validation_phase:
+        validation_rows = balanced_sample(validation_phase, seed, member)
+    else:
+        validation_rows = np.flatnonzero(validation_phase != Phase.EXCLUDED)
+    return _Sample(balanced_sample(training_phase, seed, member), validation_rows)
+
+
+def _typical_amplitudes(read: Reader, rows: NDArray[np.intp]) -> Floats:
+    """Return each channel's median standard deviation in µV over its windows that are not flat, or 1 if all are."""
+    spacing = math.ceil(len(rows) / _AMPLITUDE_WINDOWS)
+    deviations_by_channel = read(rows[::spacing]).std(axis=1).T
+    amplitudes = np.ones(len(deviations_by_channel))
+    for channel, deviations in enumerate(deviations_by_channel):
+        if deviations.any():
+            amplitudes[channel] = np.median(deviations[deviations > 0])
+    return amplitudes
+
+
 @contextmanager
-def _spooled(stream: Iterator[Windows], rows: NDArray[np.intp], progress: Progress) -> Iterator[Reader]:
-    """Keep `rows` of a stream that begins with the first of them in a nameless file, to read in any order."""
+def _spooled(blocks: Iterator[Windows], rows: NDArray[np.intp], progress: Progress) -> Iterator[Reader]:
+    """Keep the windows at the sorted `rows` in a temporary file, and give a function that reads them in any order.
+
+    `blocks` yields consecutive windows, from the first of those rows on.
+    """
     with tempfile.TemporaryFile() as file:
-        first = rows[0]
-        for windows in stream:
-            file.write(windows[rows[(first <= rows) & (rows < first + len(windows))] - first].tobytes())
-            first += len(windows)
-            progress((first - rows[0]) / (rows[-1] + 1 - rows[0]))
+        first_row = rows[0]
+        for block in blocks:
+            rows_in_block = rows[(first_row <= rows) & (rows < first_row + len(block))]
+            file.write(block[rows_in_block - first_row].tobytes())
+            first_row += len(block)
+            progress((first_row - rows[0]) / (rows[-1] + 1 - rows[0]))
+        window_shape = block.shape[1:]
 
         def read(wanted: NDArray[np.intp]) -> Windows:
-            batch = np.empty((len(wanted), *windows.shape[1:]), dtype=np.float32)
+            batch = np.empty((len(wanted), *window_shape), dtype=np.float32)
             for window, position in zip(batch, np.searchsorted(rows, wanted).tolist(), strict=True):
                 file.seek(position * window.nbytes)
                 file.readinto(window.data)
@@ -162,26 +235,42 @@ def _train(
     network: Any,
     read: Reader,
     phase: NDArray[np.int8],
-    rows: NDArray[np.intp],
-    checks: NDArray[np.intp],
-    data: TrainingData,
+    sample: _Sample,
+    settings: Settings,
     seed: int,
     progress: Progress,
 ) -> Floats:
-    """Leave the network at its best epoch, and return its log-odds on the `checks` then."""
-    rng, epochs = np.random.default_rng(seed), data.settings.epochs
-    signs, steps = np.where(phase[checks] == Phase.PREICTAL, 1, -1), max(len(rows) // BATCH, 1)
-    best, best_epoch = (np.inf, network.get_weights(), np.zeros(len(checks))), 0
-    for epoch in range(epochs):
-        for step, batch in enumerate(rng.permutation(rows)[: steps * BATCH].reshape(steps, -1)):
+    """Train a network until its validation loss stops falling. Leave it at its best epoch.
+
+    Returns:
+        The network's log-odds on the sample's validation rows, at that epoch.
+    """
+    rng = np.random.default_rng(seed)
+    validation_rows = sample.validation_rows
+    validation_batches = [validation_rows[first : first + BATCH] for first in range(0, len(validation_rows), BATCH)]
+    signs = np.where(phase[validation_rows] == Phase.PREICTAL, 1, -1)
+    steps = max(len(sample.training_rows) // BATCH, 1)
+
+    best_epoch = 0
+    best_loss = np.inf
+    best_weights = network.get_weights()
+    best_margins = np.zeros(len(validation_rows))
+    for epoch in range(settings.epochs):
+        batches = rng.permutation(sample.training_rows)[: steps * BATCH].reshape(steps, -1)
+        for step, batch in enumerate(batches):
             network.train_on_batch(read(batch), (phase[batch] == Phase.PREICTAL).astype(np.float32))
-            progress((epoch + step / steps) / epochs)
-        networks.settle(network, map(read, np.array_split(rng.permutation(rows)[: 6 * BATCH], min(6, steps))))
-        margins = np.concatenate([_predict(network, read(checks[n : n + BATCH])) for n in range(0, len(checks), BATCH)])
-        loss = np.logaddexp(0, -signs * margins).mean()
-        if loss < best[0] - 1e-3:
-            best, best_epoch = (loss, network.get_weights(), margins), epoch
-        elif epoch - best_epoch >= networks.PATIENCE[data.settings.architecture]:
+            progress((epoch + step / steps) / settings.epochs)
+        settling_rows = rng.permutation(sample.training_rows)[: _SETTLING_BATCHES * BATCH]
+        networks.settle(network, map(read, np.array_split(settling_rows, min(_SETTLING_BATCHES, steps))))
+
+        margins = np.concatenate([_predict(network, read(batch)) for batch in validation_batches])
+        cross_entropy = np.logaddexp(0, -signs * margins).mean()
+        if cross_entropy < best_loss - _LEAST_IMPROVEMENT:
+            best_epoch = epoch
+            best_loss = cross_entropy
+            best_weights = network.get_weights()
+            best_margins = margins
+        elif epoch - best_epoch >= networks.PATIENCE[settings.architecture]:
             break
-    network.set_weights(best[1])
-    return best[2]
+    network.set_weights(best_weights)
+    return best_margins

@@ -1,4 +1,4 @@
-"""What all fitted models of features share, and what explanations rely on."""
+"""`FeatureModel` is what all fitted models of features share, and what explanations rely on."""
 
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -21,7 +21,10 @@ DIRECTIONS = np.array([-1.0, 1.0])
 
 @dataclass(frozen=True, eq=False)
 class TrainingStatistics:
-    """The features as training saw them. Each array has one value for each."""
+    """These statistics describe the features in the training period. Each array has one value for each feature.
+
+    `scale` is the standard deviation, or 1 for a constant feature.
+    """
 
     features: tuple[str, ...]
     median: Floats
@@ -35,11 +38,19 @@ class TrainingStatistics:
 
     @classmethod
     def of(cls, features: tuple[str, ...], filled: Floats) -> Self:
-        spread = filled.std(axis=0)
-        summaries = np.median(filled, axis=0), filled.mean(axis=0), np.where(spread > 0, spread, 1)
-        return cls(features, *summaries, filled.min(axis=0), filled.max(axis=0))
+        """Summarise training windows of the shape (windows, features), which have no missing values."""
+        deviation = filled.std(axis=0)
+        return cls(
+            features=features,
+            median=np.median(filled, axis=0),
+            mean=filled.mean(axis=0),
+            scale=np.where(deviation > 0, deviation, 1),
+            lowest=filled.min(axis=0),
+            highest=filled.max(axis=0),
+        )
 
     def first(self, count: int) -> Self:
+        """Return the statistics of the first `count` features."""
         return type(self)(*(getattr(self, field.name)[:count] for field in fields(self)))
 
     def fill(self, values: Values) -> Floats:
@@ -47,6 +58,7 @@ class TrainingStatistics:
         return np.where(np.isnan(values), self.median, values)
 
     def standardise(self, values: Values) -> Floats:
+        """Fill in missing values, and return each as standard deviations from its training mean."""
         return (self.fill(values) - self.mean) / self.scale
 
     def to_json(self) -> dict[str, Any]:
@@ -54,12 +66,17 @@ class TrainingStatistics:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls(tuple(data["features"]), *(np.array(data[field.name]) for field in fields(cls)[1:]))
+        arrays = {field.name: np.array(data[field.name]) for field in fields(cls) if field.name != "features"}
+        return cls(tuple(data["features"]), **arrays)
 
 
 @dataclass(frozen=True, eq=False)
 class FeatureModel:
-    """Its methods take one row a window and one column for each of `features`."""
+    """A fitted model of features needs only `margins`. A subclass overrides the rest where it has a quicker way.
+
+    The methods take arrays of the shape (windows, features), in the features' own units. `values` may have NaN for a
+    missing value, and `filled` may not.
+    """
 
     statistics: TrainingStatistics
 
@@ -71,28 +88,35 @@ class FeatureModel:
         return self.statistics.features
 
     def margins(self, values: Values) -> Floats:
-        """One column a member. Above 0 is preictal."""
+        """Return each member's margin, in the shape (windows, members). A margin above 0 means preictal."""
         raise NotImplementedError
 
     def score(self, values: Values) -> Floats:
-        """The middle member's margin, which is above 0 exactly when the majority's is."""
+        """Return each window's median margin, which is above 0 exactly when the majority calls it preictal."""
         margins = self.margins(values)
+        if margins.shape[1] == 1:
+            return margins[:, 0]
         middle = margins.shape[1] // 2
-        return np.partition(margins, middle, axis=1)[:, middle] if middle else margins[:, 0]
+        return np.partition(margins, middle, axis=1)[:, middle]
 
     def calls(self, values: Values) -> NDArray[np.bool_]:
-        """Each member's vote. A window with none of the features is missing, so negative."""
-        return np.asarray((self.margins(values) > 0) & ~np.isnan(values).all(axis=1, keepdims=True))
+        """Return each member's vote on each window. A window in which every feature is missing is negative."""
+        recorded = ~np.isnan(values).all(axis=1, keepdims=True)
+        return np.asarray((self.margins(values) > 0) & recorded)
 
     def positive(self, values: Values) -> NDArray[np.bool_]:
+        """Return whether the majority of the members calls each window preictal."""
         return majority(self.calls(values))
 
     def landmarks(self, position: int) -> Floats:
-        """Values of one feature that are close enough to show every change in the model's call."""
-        statistics = self.statistics
-        near = statistics.mean[position] + np.linspace(-4, 4, 33) * statistics.scale[position]
-        low, high = statistics.lowest[position], statistics.highest[position]
-        return np.unique(np.r_[near.clip(low, high), np.linspace(low, high, 16)])
+        """Return sorted values of the feature at `position` that are close enough to show every change of call.
+
+        They cover its training range, and lie a quarter of a standard deviation apart within four of the mean.
+        """
+        low = self.statistics.lowest[position]
+        high = self.statistics.highest[position]
+        near_mean = self.statistics.mean[position] + np.linspace(-4, 4, 33) * self.statistics.scale[position]
+        return np.unique(np.r_[near_mean.clip(low, high), np.linspace(low, high, 16)])
 
     @property
     def members(self) -> int:
@@ -130,11 +154,14 @@ class FeatureModel:
         return self.score(tried).reshape(len(filled), -1)
 
     def votes(self, patient: "Patient", rows: slice, progress: Progress) -> NDArray[np.bool_]:
+        """Read the patient's features in `rows`, and return each member's vote on each window."""
         return self.calls(patient.features(self.features, rows))
 
     def save(self, folder: Path) -> dict[str, Any] | None:
+        """Return None, since a model cannot be stored unless its class says how."""
         return None
 
 
 def majority(votes: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Return whether more than half of each window's votes, of the shape (windows, members), are positive."""
     return np.asarray(2 * votes.sum(axis=1) > votes.shape[1])

@@ -1,4 +1,4 @@
-"""Boosted trees with balanced weights, on the same k best features as the logistic model."""
+"""This predictor is boosted trees with balanced class weights, on the same k best features as the logistic model."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -22,8 +22,10 @@ _FILE = "trees.json"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TreeModel(FeatureModel):
+    """A tree model is a fitted XGBoost booster. The library is loaded only when the model first scores a window."""
+
     trees: bytes
-    """In XGBoost's JSON format. They take standardised features."""
+    """The trees in XGBoost's JSON format. They take standardised features."""
 
     @cached_property
     def _booster(self) -> Any:
@@ -37,25 +39,25 @@ class TreeModel(FeatureModel):
 
     @cached_property
     def _splits(self) -> list[tuple[int, float]]:
-        trees = json.loads(self.trees)["learner"]["gradient_booster"]["model"]["trees"]
-        nodes = (zip(t["split_indices"], t["split_conditions"], t["left_children"], strict=True) for t in trees)
-        return [(position, value) for tree in nodes for position, value, child in tree if child >= 0]
+        """Each split of every tree is a feature's position and a standardised threshold."""
+        splits = []
+        for tree in json.loads(self.trees)["learner"]["gradient_booster"]["model"]["trees"]:
+            nodes = zip(tree["split_indices"], tree["split_conditions"], tree["left_children"], strict=True)
+            # A leaf has no child, which XGBoost writes as -1.
+            splits += [(position, threshold) for position, threshold, child in nodes if child >= 0]
+        return splits
 
     def landmarks(self, position: int) -> Floats:
-        """One value between each two splits."""
+        """Return the ends of a feature's training range, and one value between each two of its splits."""
         statistics = self.statistics
-        splits = np.array([value for own, value in self._splits if own == position])
-        edges = np.unique(
-            np.r_[
-                statistics.lowest[position],
-                splits * statistics.scale[position] + statistics.mean[position],
-                statistics.highest[position],
-            ]
-        )
-        return np.r_[edges[:1], (edges[:-1] + edges[1:]) / 2, edges[-1:]]
+        standardised = np.array([threshold for feature, threshold in self._splits if feature == position])
+        thresholds = standardised * statistics.scale[position] + statistics.mean[position]
+        edges = np.unique(np.r_[statistics.lowest[position], thresholds, statistics.highest[position]])
+        midpoints = (edges[:-1] + edges[1:]) / 2
+        return np.r_[edges[:1], midpoints, edges[-1:]]
 
     def contributions(self, values: Values) -> Floats:
-        """TreeSHAP values, and the base value in a last column."""
+        """Return each window's TreeSHAP values, with the base value in a last column."""
         import xgboost
 
         matrix = xgboost.DMatrix(self.statistics.standardise(values))
@@ -75,14 +77,17 @@ class TreeModel(FeatureModel):
 
 
 def fit(data: TrainingData, progress: Progress) -> Fit:
+    """Search the preictal period and the number of features, and fit the best on the whole training period."""
     return fit_on_best_features(data, progress, _models)
 
 
 def _models(
-    statistics: TrainingStatistics, standard: Floats, preictal: NDArray[np.bool_], ks: Sequence[int]
+    statistics: TrainingStatistics, standardised: Floats, preictal: NDArray[np.bool_], k_grid: Sequence[int]
 ) -> Iterator[TreeModel]:
+    """Yield a model of the first k features for each k."""
     import xgboost
 
-    for k in ks:
-        matrix = xgboost.DMatrix(standard[:, :k], preictal, weight=balanced_weights(preictal), nthread=1)
-        yield TreeModel(statistics.first(k), bytes(xgboost.train(PARAMETERS, matrix, TREES).save_raw("json")))
+    for k in k_grid:
+        matrix = xgboost.DMatrix(standardised[:, :k], preictal, weight=balanced_weights(preictal), nthread=1)
+        booster = xgboost.train(PARAMETERS, matrix, TREES)
+        yield TreeModel(statistics.first(k), bytes(booster.save_raw("json")))
