@@ -1,83 +1,93 @@
-"""Chance-corrected agreement. Each coefficient is 1 − observed / expected disagreement.
+"""These functions compute chance-corrected agreement. Each coefficient is 1 − observed / expected disagreement.
 
-The functions return those two terms, so that they can be added up over codes. Tables are in the last two axes.
+They return those two terms, so that the terms can be added up over codes. A table is in an array's last two axes, and
+any axes before those are computed at once. That is why they are written here: scikit-learn and statsmodels take one
+table a call, and a bootstrap over 500 codes has 200,000 tables. The tests check the results against both libraries.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+_ALMOST_ZERO = 1e-12
 
 
 def coefficient(observed: Floats, expected: Floats) -> Floats:
-    """NaN where no disagreement could have been expected."""
+    """Return 1 − observed / expected disagreement, or NaN where no disagreement could have been expected."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(expected > 1e-12, 1 - observed / expected, np.nan)
+        return np.where(expected > _ALMOST_ZERO, 1 - observed / expected, np.nan)
 
 
 def pair_tables(counts: NDArray[np.integer], *, per_unit: bool) -> Floats:
-    """From how many coders gave each unit (in rows) each value: each unit's table of pairs of values.
+    """Count, for each unit, the pairs of coders who gave it each pair of values.
 
-    Each value weighs 1, for Krippendorff's alpha; with `per_unit` each unit does, for Fleiss' kappa.
+    Args:
+        counts: How many coders gave each unit each value, with shape (units, values).
+        per_unit: Whether each unit's table adds up to 1, for Fleiss' kappa. Otherwise it adds up to the unit's number
+            of coders, for Krippendorff's alpha.
+
+    Returns:
+        The tables, with shape (units, values, values).
     """
     coders = counts.sum(axis=1)
-    pairs = counts[:, :, None] * counts[:, None, :] - counts[:, :, None] * np.eye(counts.shape[1])
-    return np.asarray(pairs / np.maximum((coders - 1) * (coders if per_unit else 1), 1)[:, None, None])
+    all_pairs = counts[:, :, None] * counts[:, None, :]
+    coder_with_self = counts[:, :, None] * np.eye(counts.shape[1])
+    divisor = (coders - 1) * coders if per_unit else coders - 1
+    return np.asarray((all_pairs - coder_with_self) / np.maximum(divisor, 1)[:, None, None])
 
 
 def kappa_terms(table: Floats) -> tuple[Floats, Floats]:
-    """Cohen's from two coders' confusion table, and Fleiss' from the sum of `pair_tables`."""
+    """Return kappa's observed and expected disagreement.
+
+    Two coders' confusion table gives Cohen's kappa, and the sum of `pair_tables` gives Fleiss'.
+    """
+    # Over such short axes, einsum adds up several times faster than `sum` does.
     total = np.einsum("...ij->...", table)
-    alike = np.einsum("...i,...i->...", np.einsum("...ij->...i", table), np.einsum("...ij->...j", table))
-    return total - np.einsum("...ii->...", table), total - alike / np.maximum(total, 1e-12)
+    agreeing = np.einsum("...ii->...", table)
+    row_totals = np.einsum("...ij->...i", table)
+    column_totals = np.einsum("...ij->...j", table)
+    agreeing_by_chance = np.einsum("...i,...i->...", row_totals, column_totals) / np.maximum(total, _ALMOST_ZERO)
+    return total - agreeing, total - agreeing_by_chance
 
 
 def alpha_terms(table: Floats, level: str = "nominal") -> tuple[Floats, Floats]:
-    """Krippendorff's. Beyond the nominal level, the values are 1, 2, 3, … and there is one table."""
-    totals, values = np.einsum("...ij->...i", table), np.arange(1.0, table.shape[-1] + 1)
-    places = totals.cumsum() - totals / 2 if level == "ordinal" else values
-    distance = 1 - np.eye(len(values)) if level == "nominal" else (places[:, None] - places) ** 2
-    distance = distance / (values[:, None] + values) ** 2 if level == "ratio" else distance
-    expected = np.einsum("...i,...i->...", totals @ distance, totals) / np.maximum(
-        np.einsum("...i->...", totals) - 1, 1e-12
-    )
-    return np.einsum("...ij,ij->...", table, distance), expected
+    """Return the observed and expected disagreement of Krippendorff's alpha.
 
-
-def unitizing_terms(spans: NDArray[np.int64], coders: int, length: int) -> tuple[NDArray[np.int64], Floats, Floats]:
-    """Krippendorff's (2004) alpha for unitizing. Each row is a code, coder, start and end, all counted from 0.
-
-    A coder's overlapping spans of one code are joined. Returns those spans, and what each adds to its code's terms.
+    Args:
+        table: The sum of `pair_tables`.
+        level: "nominal", "ordinal", "interval" or "ratio". Beyond the nominal level, the values are taken to be
+            1, 2, 3, … and there must be just one table.
     """
-    stride = length + 1
-    line = (spans[:, 0] * coders + spans[:, 1]) * stride
-    order = np.argsort(line + spans[:, 2])
-    first, last = (line + spans[:, 2])[order], np.maximum.accumulate((line + spans[:, 3])[order])
-    opens = np.flatnonzero(np.r_[True, first[1:] >= last[:-1]])
-    row, start = np.divmod(first[opens], stride)
-    end, (code, coder) = last[np.r_[opens[1:], len(last)] - 1] - row * stride, np.divmod(row, coders)
-    size, observed = (end - start).astype(float), np.zeros(len(start))
-    for other in range(coders):
-        starts, ends = ((code * stride + edge)[coder == other] for edge in (start, end))
-        low, high = np.searchsorted(ends, code * stride + start, "right"), np.searchsorted(starts, code * stride + end)
-        own = np.repeat(np.arange(len(low)), high - low)
-        theirs = np.arange(len(own)) - np.repeat(np.cumsum(high - low) - (high - low) - low, high - low)
-        apart = sum(
-            (mine[own] + code[own] * stride - its[theirs]) ** 2.0 for mine, its in ((start, starts), (end, ends))
-        )
-        observed += np.bincount(own, apart, len(start)) + 2 * size**2 * (high == low)
-    # Every gap of every coder, by code and length, to count the places where each span would fit.
-    follows = np.r_[False, row[1:] == row[:-1]]
-    closes, silent = (
-        ~np.r_[follows[1:], False],
-        np.setdiff1d(np.unique(code)[:, None] * coders + np.arange(coders), row),
-    )
-    gaps = np.r_[start - np.where(follows, np.roll(end, 1), 0), length - end[closes], np.full(len(silent), length)]
-    keys = np.sort(np.r_[code, code[closes], silent // coders] * stride + gaps)
-    low, high = np.searchsorted(keys, code * stride + end - start), np.searchsorted(keys, (code + 1) * stride)
-    running = np.r_[0, np.cumsum(keys % stride)]
-    places = running[high] - running[low] - (high - low) * (size - 1)
-    chance = (np.bincount(code)[code] - 1) / 3 * (2 * size**3 - 3 * size**2 + size) + size**2 * places
-    pairs = float(coders * length) * (coders * length - 1) - np.bincount(code, size * (size - 1))[code]
-    joined = np.column_stack([code, coder, start, end])
-    return joined, observed / (coders * (coders - 1) * float(length) ** 2), 2 / length * chance / pairs
+    value_totals = np.einsum("...ij->...i", table)
+    total = np.einsum("...i->...", value_totals)
+    distances = _squared_distances(value_totals, level)
+    observed = np.einsum("...ij,ij->...", table, distances)
+    over_all_pairs = np.einsum("...i,...i->...", value_totals @ distances, value_totals)
+    return observed, over_all_pairs / np.maximum(total - 1, _ALMOST_ZERO)
+
+
+def _squared_distances(value_totals: Floats, level: str) -> Floats:
+    """Return how much each pair of values disagrees, given how often each value was used."""
+    values = np.arange(1.0, value_totals.shape[-1] + 1)
+    if level == "nominal":
+        return 1 - np.eye(len(values))
+    if level == "ordinal":
+        mid_ranks = value_totals.cumsum() - value_totals / 2
+        return (mid_ranks[:, None] - mid_ranks) ** 2
+    squared_differences = (values[:, None] - values) ** 2
+    if level == "ratio":
+        return squared_differences / (values[:, None] + values) ** 2
+    return squared_differences
+
+
+def expand_ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """List the members of many ranges at once. Range n has `counts[n]` whole numbers from `starts[n]` on.
+
+    Returns:
+        Each member's range, and the member itself. Starts [5, 9] and counts [2, 1] give [0, 0, 1] and [5, 6, 9].
+    """
+    ranges = np.repeat(np.arange(len(starts)), counts)
+    first_places = counts.cumsum() - counts
+    members = np.arange(len(ranges)) + np.repeat(starts - first_places, counts)
+    return ranges, members

@@ -12,8 +12,9 @@ from statsmodels.stats.inter_rater import fleiss_kappa
 
 from analysis.qualitative import ratings, saturation
 from analysis.qualitative.agreement import Material, measure
-from analysis.qualitative.coefficients import alpha_terms, coefficient, kappa_terms, pair_tables, unitizing_terms
+from analysis.qualitative.coefficients import alpha_terms, coefficient, kappa_terms, pair_tables
 from analysis.qualitative.counterbalancing import counterbalanced, latin_row
+from analysis.qualitative.unitizing import unitizing_terms
 
 
 @pytest.fixture(scope="module")
