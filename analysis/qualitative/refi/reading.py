@@ -1,6 +1,5 @@
-"""Reading what vendors really write. Whatever cannot be used is named in `left_out`."""
+"""This module reads projects as vendors really write them. Whatever cannot be used is named in `left_out`."""
 
-import io
 import re
 import uuid
 import zipfile
@@ -8,35 +7,278 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from pathlib import PurePosixPath
 from typing import IO
-from xml.etree.ElementTree import Element, ParseError
-
-from defusedxml import ElementTree
+from xml.etree.ElementTree import Element
 
 from analysis.qualitative.refi.offsets import converted
-from analysis.qualitative.refi.project import MAX_DEPTH, Case, Code, Coding, Note, Project, Selection, Source
-from analysis.qualitative.transcripts.files import check_tags, decoded, plain_text
+from analysis.qualitative.refi.package import Package
+from analysis.qualitative.refi.project import (
+    KINDS_WRITTEN_AS_SETS,
+    MAX_DEPTH,
+    Case,
+    Code,
+    Coding,
+    Note,
+    Project,
+    Selection,
+    Source,
+)
+from analysis.qualitative.transcripts.files import plain_text
 from pipeline.errors import InputError
 
-MAX_BYTES = 500 * 2**20
-"""Of XML and text together, unpacked. Media are never unpacked."""
+_GUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_POSITION = re.compile(r"\s*\+?[0-9]{1,12}\s*")
+_LOST_CODINGS = "codings of media, of missing text or codes, outside their text, or repeated"
 
 
 def read_project(name: str, file: IO[bytes]) -> Project:
-    """A .qdpx, or the bare XML of a codebook or a project."""
+    """Read a .qdpx, or the bare XML of a codebook or a project.
+
+    Args:
+        name: The file's name, for messages.
+        file: The open file, which must be seekable.
+
+    Raises:
+        InputError: If the file is damaged, locked, too large, or not REFI-QDA.
+    """
     try:
-        archive = zipfile.ZipFile(file) if zipfile.is_zipfile(file) else None
-        return _Reader(name, archive).read(file)
+        return _Reader(Package(name, file)).read()
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
         raise InputError(f"{name} is damaged or locked ({error}). Export it again.") from None
 
 
-def _key(guid: str | None) -> str:
+class _Reader:
+    """Builds a project from one file, section by section."""
+
+    def __init__(self, package: Package) -> None:
+        self.package = package
+        self.root = package.root()
+        self.project = Project(_tidied(self.root.get("name")))
+        self.our_guids: dict[tuple[str, str], str] = {}
+        """Our GUID for each kind of thing and GUID in the file. Where one repeats, references go to the first."""
+        self.guids_in_use: set[str] = set()
+        self.note_subjects: dict[str, str] = {}
+        """Our GUID of what each note is about, by the note's GUID in the file."""
+        self.variable_names = {
+            _normalised(variable.get("guid")): _tidied(variable.get("name"))
+            for variable in self.root.findall("Variables/Variable")
+        }
+        self.source_attributes: dict[str, dict[str, str]] = {}
+        self.lost = Counter[str]()
+        """How many things of each sort could not be read."""
+
+    def read(self) -> Project:
+        """Read the sections in an order in which each refers only to those before it."""
+        root = self.root
+        project = self.project
+        self.keep_description(root, about="")
+        for user in root.findall("Users/User"):
+            project.users[self.register("user", user)] = _tidied(user.get("name"))
+        for codes in root.findall("CodeBook/Codes") + root.findall("Codes"):
+            project.codes += self.codes_under(codes, parent="", depth=1)
+        self.read_sets()
+        for source in root.findall("Sources/*"):
+            self.read_source(source)
+        self.read_cases()
+        self.read_links()
+        self.read_notes()
+        self.lost["graphs"] += len(root.findall("Graphs/Graph"))
+        project.left_out += [f"{what.capitalize()}: {count}." for what, count in self.lost.items() if count]
+        return project
+
+    def register(self, kind: str, element: Element) -> str:
+        """Return our GUID for an element, and record its notes. That is its own GUID, if that is valid and unique."""
+        given = _normalised(element.get("guid"))
+        is_usable = _GUID.fullmatch(given) and given not in self.guids_in_use
+        guid = given if is_usable else _new_guid()
+        self.guids_in_use.add(guid)
+        self.our_guids.setdefault((kind, given), guid)
+        for reference in element.findall("NoteRef"):
+            self.note_subjects.setdefault(_normalised(reference.get("targetGUID")), guid)
+        if kind not in ("code", "note"):
+            self.keep_description(element, about=guid)
+        return guid
+
+    def resolve(self, kind: str, guid: str | None) -> str:
+        """Return our GUID for a reference in the file, or nothing if it names no such thing."""
+        if not guid:
+            return ""
+        return self.our_guids.get((kind, _normalised(guid)), "")
+
+    def keep_description(self, element: Element, about: str) -> None:
+        """Keep an element's description as a note, since only codes have descriptions here."""
+        if description := _tidied(element.findtext("Description")):
+            self.project.notes.append(Note(_new_guid(), "Description", description, about))
+
+    def codes_under(self, container: Element, parent: str, depth: int) -> Iterator[Code]:
+        """Yield the codes inside an element, each followed by its descendants."""
+        for element in container.findall("Code"):
+            if depth > MAX_DEPTH:
+                name = self.package.name
+                raise InputError(f"{name} has codes more than {MAX_DEPTH} levels deep. Flatten its codebook.")
+            code = Code(
+                guid=self.register("code", element),
+                name=_tidied(element.get("name")),
+                parent=parent,
+                description=_tidied(element.findtext("Description")),
+                colour=_colour(element),
+            )
+            yield code
+            yield from self.codes_under(element, code.guid, depth + 1)
+
+    def read_sets(self) -> None:
+        """Make the members of the sets called "theme" and "category" codes of those kinds."""
+        codes = {code.guid: code for code in self.project.codes}
+        for group in self.root.findall("Sets/Set"):
+            kind = group.get("name", "")
+            if kind not in KINDS_WRITTEN_AS_SETS:
+                self.lost["sets"] += 1
+                continue
+            for member in group.findall("MemberCode"):
+                if guid := self.resolve("code", member.get("targetGUID") or member.get("guid")):
+                    codes[guid].kind = kind
+
+    def text_of(self, element: Element) -> str | None:
+        """Return an element's text, from its file or from inside it. If it has neither, say so in `left_out`."""
+        text = self.package.text_at(element.get("plainTextPath", ""))
+        if text is not None:
+            return text
+        content = element.find("PlainTextContent")
+        if content is not None:
+            return content.text or ""
+        self.project.left_out.append(f"“{_tidied(element.get('name'))}”, whose plain text is not in the file.")
+        return None
+
+    def read_source(self, element: Element) -> None:
+        """Add a text source, or each text that stands for a PDF, picture or recording."""
+        name = _tidied(element.get("name"))
+        is_text = element.tag == "TextSource"
+        holders = [element] if is_text else element.findall("Representation") + element.findall("Transcript")
+        texts = [(holder, self.text_of(holder)) for holder in holders]
+        if not is_text:
+            self.project.left_out.append(f"The {element.tag.removesuffix('Source')} file of “{name}”.")
+
+        codings_kept = 0
+        for holder, raw in texts:
+            if raw is None:
+                continue
+            source = Source(self.register("source", element), name, plain_text(raw))
+            source.selections = self.selections_in(holder, raw)
+            if source.text and (on_whole_text := self.codings_of(holder)):
+                source.selections.append(Selection(_new_guid(), 0, len(source.text), on_whole_text))
+            self.project.sources.append(source)
+            self.source_attributes[source.guid] = self.attributes_of(element)
+            codings_kept += sum(len(selection.codings) for selection in source.selections)
+        self.lost[_LOST_CODINGS] += _count_codings(element) - codings_kept
+
+    def selections_in(self, holder: Element, raw: str) -> list[Selection]:
+        """Return the selections that cover some of the text, with their offsets as we count them."""
+        elements = holder.findall("PlainTextSelection")
+        given = [
+            (_position(element.get("startPosition")), _position(element.get("endPosition")), element.get("name", ""))
+            for element in elements
+        ]
+        ranges = converted(raw, self.root.get("origin", ""), given)
+        selections = []
+        for element, span in zip(elements, ranges, strict=True):
+            if span is None:
+                continue
+            start, end = span
+            if start < end:
+                selections.append(Selection(self.register("selection", element), start, end, self.codings_of(element)))
+        return selections
+
+    def codings_of(self, selection: Element) -> list[Coding]:
+        """Return a selection's codings, with one for each known code and user."""
+        codings: dict[tuple[str, str], Coding] = {}
+        for element in selection.findall("Coding"):
+            reference = element.find("CodeRef")
+            if reference is None:
+                continue
+            code = self.resolve("code", reference.get("targetGUID"))
+            user = self.resolve("user", element.get("creatingUser") or selection.get("creatingUser"))
+            if code and (code, user) not in codings:
+                codings[code, user] = Coding(self.register("coding", element), code, user, _created(element))
+        return list(codings.values())
+
+    def attributes_of(self, element: Element) -> dict[str, str]:
+        """Return the values of an element's variables as text, by the variable's name."""
+        attributes = {}
+        for value in element.findall("VariableValue"):
+            reference = value.find("VariableRef")
+            if reference is None:
+                continue
+            name = self.variable_names.get(_normalised(reference.get("targetGUID")))
+            text = _tidied("".join(value.itertext()))
+            if name and text:
+                attributes[name] = text
+        return attributes
+
+    def read_cases(self) -> None:
+        """Give each source to the first case that names it. One that no case names becomes a case of its own."""
+        unclaimed = {source.guid: source for source in self.project.sources}
+        for element in self.root.findall("Cases/Case"):
+            case = Case(self.register("case", element), _tidied(element.get("name")), self.attributes_of(element))
+            for reference in element.findall("SourceRef"):
+                guid = self.resolve("source", reference.get("targetGUID"))
+                if guid in unclaimed:
+                    del unclaimed[guid]
+                    case.sources.append(guid)
+                    case.attributes = self.source_attributes[guid] | case.attributes
+                else:
+                    self.lost["cases' ties to shared or missing sources"] += 1
+            other_ties = element.findall("CodeRef") + element.findall("SelectionRef")
+            self.lost["cases' ties to codes and selections"] += len(other_ties)
+            self.project.cases.append(case)
+        for guid, source in unclaimed.items():
+            self.project.cases.append(Case(_new_guid(), source.name, self.source_attributes[guid], [guid]))
+
+    def read_links(self) -> None:
+        for link in self.root.findall("Links/Link"):
+            origin = self.resolve("code", link.get("originGUID"))
+            target = self.resolve("code", link.get("targetGUID"))
+            if origin and target:
+                self.project.links.append((origin, target, _tidied(link.get("name"))))
+            else:
+                self.lost["links that are not between codes"] += 1
+
+    def read_notes(self) -> None:
+        for element in self.root.findall("Notes/Note"):
+            self.lost["codings in notes"] += _count_codings(element)
+            text = self.text_of(element)
+            if text is None:
+                continue
+            about = self.note_subjects.get(_normalised(element.get("guid")), "")
+            note = Note(
+                guid=self.register("note", element),
+                title=_tidied(element.get("name")),
+                text=_tidied(text),
+                about=about,
+                user=self.resolve("user", element.get("creatingUser")),
+                created=_created(element),
+            )
+            self.project.notes.append(note)
+
+
+def _new_guid() -> str:
+    return str(uuid.uuid4())
+
+
+def _normalised(guid: str | None) -> str:
+    """Return a GUID in lower case and without the braces that some vendors put around it."""
     return (guid or "").strip("{} ").lower()
 
 
-def _when(element: Element) -> datetime | None:
+def _tidied(text: str | None) -> str:
+    return plain_text(text or "").strip()
+
+
+def _count_codings(element: Element) -> int:
+    return len(list(element.iter("Coding")))
+
+
+def _created(element: Element) -> datetime | None:
+    """Return when an element was made, if it says. A time without a zone is taken for UTC."""
     try:
         time = datetime.fromisoformat(element.get("creationDateTime", ""))
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
@@ -44,196 +286,14 @@ def _when(element: Element) -> datetime | None:
         return None
 
 
-def _words(text: str | None) -> str:
-    return plain_text(text or "").strip()
+def _colour(code: Element) -> str:
+    """Return a code's colour as #rrggbb, or nothing if it has no valid one."""
+    colour = code.get("color", "").lower()
+    if len(colour) == len("#rgb"):
+        colour = "#" + "".join(2 * digit for digit in colour[1:])
+    return colour if re.fullmatch("#[0-9a-f]{6}", colour) else ""
 
 
-class _Reader:
-    def __init__(self, name: str, archive: zipfile.ZipFile | None) -> None:
-        self.name, self.archive, self.budget = name, archive, MAX_BYTES
-        members = [m for m in archive.infolist() if "__MACOSX" not in m.filename] if archive else []
-        self.members = [(PurePosixPath(m.filename.replace("\\", "/")).name.lower(), m) for m in members]
-        self.by_name = dict(self.members)
-        self.guids: dict[tuple[str, str], str] = {}
-        """Ours, by the kind of thing and the file's GUID. Where one repeats, references go to the first."""
-        self.taken: set[str] = set()
-        self.attached: dict[str, str] = {}
-        self.lost = Counter[str]()
-        self.project = Project("")
-
-    def member(self, info: zipfile.ZipInfo) -> bytes:
-        assert self.archive
-        self.budget -= info.file_size
-        if self.budget < 0:
-            raise InputError(f"{self.name} unpacks to more than 500 MB of text. Export a part of the project.")
-        return self.archive.read(info)
-
-    def parse(self, file: IO[bytes]) -> Element:
-        found = [info for name, info in self.members if name.endswith((".qde", ".qdc"))]
-        found = [info for info in found if info.filename.lower().endswith(".qde")] or found
-        if self.archive and len(found) != 1:
-            raise InputError(
-                f"{self.name} holds {len(found)} .qde files, and a project has exactly one. Export it again."
-            )
-        if not found and file.seek(0, io.SEEK_END) > MAX_BYTES:
-            raise InputError(f"{self.name} is more than 500 MB of text. Export a part of the project.")
-        file.seek(0)
-        content = self.member(found[0]) if found else file.read()
-        check_tags(self.name, content)
-        try:
-            root: Element = ElementTree.fromstring(content)
-        except (ParseError, ValueError, LookupError) as error:
-            raise InputError(f"{self.name} is no REFI-QDA project or codebook, or is damaged ({error}).") from None
-        for element in root.iter():
-            element.tag = element.tag.rpartition("}")[2]
-        if root.tag not in ("Project", "CodeBook"):
-            raise InputError(f"{self.name} is no REFI-QDA project or codebook. Export it as .qdpx or .qdc.")
-        return root
-
-    def identify(self, kind: str, element: Element) -> str:
-        """The element's GUID, or a new one if it is not valid or not unique. Its notes are noted too."""
-        given = _key(element.get("guid"))
-        valid = re.fullmatch(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", given) and given not in self.taken
-        guid = given if valid else str(uuid.uuid4())
-        self.taken.add(guid)
-        self.guids.setdefault((kind, given), guid)
-        for reference in element.findall("NoteRef"):
-            self.attached.setdefault(_key(reference.get("targetGUID")), guid)
-        if kind not in ("code", "note") and (text := _words(element.findtext("Description"))):
-            self.project.notes.append(Note(str(uuid.uuid4()), "Description", text, guid))
-        return guid
-
-    def target(self, kind: str, guid: str | None) -> str:
-        return self.guids.get((kind, _key(guid)), "") if guid else ""
-
-    def read(self, file: IO[bytes]) -> Project:
-        root, project = self.parse(file), self.project
-        project.name, self.origin = _words(root.get("name")), root.get("origin", "")
-        if description := _words(root.findtext("Description")):
-            project.notes.append(Note(str(uuid.uuid4()), "Description", description))
-        project.users = {self.identify("user", user): _words(user.get("name")) for user in root.findall("Users/User")}
-        for codes in root.findall("CodeBook/Codes") + root.findall("Codes"):
-            project.codes += self.codes(codes, "", 1)
-        self.sets(root)
-        self.variables = {_key(v.get("guid")): _words(v.get("name")) for v in root.findall("Variables/Variable")}
-        own_values = dict(self.sources(root))
-        self.cases(root, own_values)
-        for link in root.findall("Links/Link"):
-            ends = [self.target("code", link.get(side)) for side in ("originGUID", "targetGUID")]
-            if all(ends):
-                project.links.append((ends[0], ends[1], _words(link.get("name"))))
-            self.lost["links that are not between codes"] += not all(ends)
-        for note in root.findall("Notes/Note"):
-            text, about = self.text(note), self.attached.get(_key(note.get("guid")), "")
-            if text is not None:
-                user = self.target("user", note.get("creatingUser"))
-                project.notes.append(
-                    Note(self.identify("note", note), _words(note.get("name")), _words(text), about, user, _when(note))
-                )
-            self.lost["codings in notes"] += len(list(note.iter("Coding")))
-        self.lost["graphs"] += len(root.findall("Graphs/Graph"))
-        project.left_out += [f"{what.capitalize()}: {count}." for what, count in self.lost.items() if count]
-        return project
-
-    def codes(self, parent: Element, guid: str, depth: int) -> Iterator[Code]:
-        for element in parent.findall("Code"):
-            if depth > MAX_DEPTH:
-                raise InputError(f"{self.name} has codes more than {MAX_DEPTH} levels deep. Flatten its codebook.")
-            colour = element.get("color", "").lower()
-            colour = "#" + "".join(2 * digit for digit in colour[1:]) if len(colour) == 4 else colour
-            code = Code(
-                self.identify("code", element),
-                _words(element.get("name")),
-                guid,
-                _words(element.findtext("Description")),
-            )
-            code.colour = colour if re.fullmatch("#[0-9a-f]{6}", colour) else ""
-            yield code
-            yield from self.codes(element, code.guid, depth + 1)
-
-    def sets(self, root: Element) -> None:
-        codes = {code.guid: code for code in self.project.codes}
-        for group in root.findall("Sets/Set"):
-            kind = group.get("name", "")
-            self.lost["sets"] += kind not in ("theme", "category")
-            for member in group.findall("MemberCode") if kind in ("theme", "category") else ():
-                if guid := self.target("code", member.get("targetGUID") or member.get("guid")):
-                    codes[guid].kind = kind
-
-    def text(self, element: Element) -> str | None:
-        path = PurePosixPath(element.get("plainTextPath", "").replace("\\", "/")).name.lower()
-        if path in self.by_name:
-            return decoded(f"{self.name}: {path}", self.member(self.by_name[path]))
-        if (content := element.find("PlainTextContent")) is not None:
-            return content.text or ""
-        self.project.left_out.append(f"“{_words(element.get('name'))}”, whose plain text is not in the file.")
-        return None
-
-    def sources(self, root: Element) -> Iterator[tuple[str, dict[str, str]]]:
-        """Yields the attributes of each."""
-        for outer in root.findall("Sources/*"):
-            name = _words(outer.get("name"))
-            inner = (
-                [outer] if outer.tag == "TextSource" else outer.findall("Representation") + outer.findall("Transcript")
-            )
-            texts = [(each, raw) for each in inner if (raw := self.text(each)) is not None]
-            if outer.tag != "TextSource":
-                self.project.left_out.append(f"The {outer.tag.removesuffix('Source')} file of “{name}”.")
-            kept = 0
-            for element, raw in texts:
-                source = Source(self.identify("source", outer), name, plain_text(raw))
-                chosen = element.findall("PlainTextSelection")
-                given = [
-                    (_number(s.get("startPosition")), _number(s.get("endPosition")), s.get("name", "")) for s in chosen
-                ]
-                for selection, place in zip(chosen, converted(raw, self.origin, given), strict=True):
-                    if place and place[0] < place[1]:
-                        source.selections.append(
-                            Selection(self.identify("selection", selection), *place, self.codings(selection))
-                        )
-                if source.text and (whole := self.codings(element)):
-                    source.selections.append(Selection(str(uuid.uuid4()), 0, len(source.text), whole))
-                kept += sum(len(selection.codings) for selection in source.selections)
-                self.project.sources.append(source)
-                yield source.guid, self.values(outer)
-            self.lost["codings of media, of missing text or codes, outside their text, or repeated"] += (
-                len(list(outer.iter("Coding"))) - kept
-            )
-
-    def codings(self, selection: Element) -> list[Coding]:
-        found: dict[tuple[str, str], Coding] = {}
-        for element in selection.findall("Coding"):
-            reference = element.find("CodeRef")
-            code = self.target("code", None if reference is None else reference.get("targetGUID"))
-            user = self.target("user", element.get("creatingUser") or selection.get("creatingUser"))
-            if code and (code, user) not in found:
-                found[code, user] = Coding(self.identify("coding", element), code, user, _when(element))
-        return list(found.values())
-
-    def values(self, element: Element) -> dict[str, str]:
-        pairs = [(value.find("VariableRef"), "".join(value.itertext())) for value in element.findall("VariableValue")]
-        named = [
-            (self.variables.get(_key(ref.get("targetGUID"))), _words(text)) for ref, text in pairs if ref is not None
-        ]
-        return {name: text for name, text in named if name and text}
-
-    def cases(self, root: Element, own_values: dict[str, dict[str, str]]) -> None:
-        """A source belongs to its first case, or else becomes a case of its own."""
-        free = {source.guid: source for source in self.project.sources}
-        for element in root.findall("Cases/Case"):
-            case = Case(self.identify("case", element), _words(element.get("name")), self.values(element))
-            for guid in (self.target("source", ref.get("targetGUID")) for ref in element.findall("SourceRef")):
-                if free.pop(guid, None):
-                    case.sources.append(guid)
-                    case.attributes = own_values[guid] | case.attributes
-                else:
-                    self.lost["cases' ties to shared or missing sources"] += 1
-            self.lost["cases' ties to codes and selections"] += len(
-                element.findall("CodeRef") + element.findall("SelectionRef")
-            )
-            self.project.cases.append(case)
-        self.project.cases += [Case(str(uuid.uuid4()), s.name, own_values[guid], [guid]) for guid, s in free.items()]
-
-
-def _number(text: str | None) -> int:
-    return int(text) if text and re.fullmatch(r"\s*\+?[0-9]{1,12}\s*", text) else -1
+def _position(text: str | None) -> int:
+    """Return a position in a text, or −1, which lies outside every text, if it is no whole number."""
+    return int(text) if text and _POSITION.fullmatch(text) else -1
