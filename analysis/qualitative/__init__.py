@@ -1,1 +1,1 @@
-"""Working with what people said."""
+"""This package analyses what people said: transcripts, codes, agreement, saturation and ratings."""

@@ -1,4 +1,4 @@
-"""The 32 topics of the COREQ checklist (Tong, Sainsbury and Craig 2007), in our own words."""
+"""This module words the 32 topics of the COREQ checklist (Tong, Sainsbury and Craig 2007) in our own way."""
 
 from collections.abc import Mapping
 
@@ -41,7 +41,8 @@ TOPICS = {
 
 
 def checklist(known: Mapping[str, str]) -> Table:
-    rows = [
-        (n, topic, known.get(key) or "For the authors to fill in.") for n, (key, topic) in enumerate(TOPICS.items(), 1)
-    ]
-    return Table([("Item", "Topic", "In this study"), *rows])
+    """Return the checklist as a table, with what is `known` about the study filled in by the keys of `TOPICS`."""
+    rows: list[tuple[object, ...]] = [("Item", "Topic", "In this study")]
+    for number, (key, topic) in enumerate(TOPICS.items(), 1):
+        rows.append((number, topic, known.get(key) or "For the authors to fill in."))
+    return Table(rows)
