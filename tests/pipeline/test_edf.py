@@ -1,7 +1,10 @@
+"""EDF and BDF files are read in µV, refused by name when damaged, and never give away who was recorded."""
+
 import re
 from itertools import pairwise
 
 import edfio
+import mne
 import numpy as np
 import pytest
 
@@ -29,9 +32,9 @@ def samples(path, channel):
 @pytest.mark.parametrize("suffix", [".edf", ".bdf"])
 @pytest.mark.parametrize(("unit", "scale"), [("uV", 1), ("UV", 1), ("mV", 1e3), ("V", 1e6), ("nV", 1e-3)])
 def test_samples_come_in_microvolts(tmp_path, suffix, unit, scale):
-    x = noise(10)
-    path = write_edf(tmp_path / f"a{suffix}", {"C3": x / scale}, unit=unit, limit=1000 / scale)
-    assert samples(path, "C3") == pytest.approx(x, abs=0.02)
+    microvolts = noise(10)
+    path = write_edf(tmp_path / f"a{suffix}", {"C3": microvolts / scale}, unit=unit, limit=1000 / scale)
+    assert samples(path, "C3") == pytest.approx(microvolts, abs=0.02)
 
 
 @pytest.mark.parametrize("spelling", ["µV".encode("latin-1"), "µV".encode(), "μV".encode()])
@@ -67,15 +70,18 @@ def test_other_signals_are_left_out_with_a_warning(tmp_path):
 
 
 def test_a_discontinuous_file_is_split_at_its_gap(tmp_path):
-    x = noise(20)
-    path = patch(write_edf(tmp_path / "a.edf", {"C3": x}, annotations=[]), 192, b"EDF+D")
+    microvolts = noise(20)
+    path = patch(write_edf(tmp_path / "a.edf", {"C3": microvolts}, annotations=[]), 192, b"EDF+D")
     content = path.read_bytes()
     for second in range(12, 20):
         content = content.replace(b"+%d\x14\x14" % second, b"+%d\x14\x14" % (second + 60))
     path.write_bytes(content)
     (first, second), _ = read_edf(path)
-    assert (first.start, first.seconds, second.start, second.seconds) == (START, 12, at(72 / 3600), 8)
-    assert second.read(1, 8)("C3") == pytest.approx(x[13 * 256 :], abs=0.02)
+    assert first.start == START
+    assert first.seconds == 12
+    assert second.start == at(72 / 3600)
+    assert second.seconds == 8
+    assert second.read(1, 8)("C3") == pytest.approx(microvolts[13 * 256 :], abs=0.02)
 
 
 @pytest.mark.parametrize(
@@ -100,7 +106,8 @@ def test_a_damaged_file_is_refused_by_name(tmp_path, damage, message):
 
 def test_no_damage_to_a_header_ends_in_a_traceback(tmp_path):
     original = write_edf(tmp_path / "a.edf", {"C3": noise(10), "C4": noise(10)}, annotations=[]).read_bytes()
-    rng, refused = np.random.default_rng(0), 0
+    rng = np.random.default_rng(0)
+    refused = 0
     for _ in range(1500):
         (tmp_path / "a.edf").write_bytes(original)
         content = rng.choice([b"0", b"-1", b"9999", b"nan", b"\xff", b"    ", b"1e99", b"0       "])
@@ -162,15 +169,15 @@ def test_a_name_is_neither_shown_from_annotations_nor_left_in_a_de_identified_fi
 
 
 def test_real_files_agree_with_mne(real_data):
-    import mne
-
     paths = [path for path in (real_data / "edf").iterdir() if path.name not in ("edfPlusD.edf", HYPNOGRAM)]
     assert len(paths) == 9
     for path in paths:
-        ours, raw = describe(path), mne.io.read_raw(path, verbose="error")
+        ours = describe(path)
+        raw = mne.io.read_raw(path, verbose="error")
         assert ours["start"][:19] == raw.info["meas_date"].isoformat()[:19], path
         assert ours["recorded_seconds"] == pytest.approx(raw.n_times / raw.info["sfreq"]), path
-        assert (len(ours["channels"]), ours["gaps"]) == (len(raw.ch_names), []), path
+        assert len(ours["channels"]) == len(raw.ch_names), path
+        assert ours["gaps"] == [], path
         assert [note["text"] for note in ours["annotations"]] == list(raw.annotations.description), path
         assert [note["onset"] for note in ours["annotations"]] == pytest.approx(raw.annotations.onset, abs=1e-5), path
         assert len(eeg_of([path], FeatureSettings(window_seconds=1)).extraction.times) == ours["recorded_seconds"]
@@ -180,7 +187,7 @@ def test_the_real_files_that_mne_misreads(real_data):
     assert describe(real_data / "edf" / "test_subsecond.edf")["start"] == "2020-01-24T04:05:56.394531"
     path = real_data / "edf" / "edfPlusD.edf"
     stamps = [float(stamp) for stamp in re.findall(rb"\+([\d.]+)\x14\x14", path.read_bytes())]
-    gaps = [(a + 1, b - a - 1) for a, b in pairwise(stamps) if b - a > 1]
+    gaps = [(earlier + 1, later - earlier - 1) for earlier, later in pairwise(stamps) if later - earlier > 1]
     assert gaps
     assert [(gap["offset"], gap["seconds"]) for gap in describe(path)["gaps"]] == gaps
     assert len(eeg_of([path]).extraction.recordings) == len(gaps) + 1

@@ -1,8 +1,9 @@
-"""From recordings to stored features, flags and sleep."""
+"""Importing recordings gives the right stored features, quality flags and sleep."""
 
 from datetime import UTC, datetime
 
 import edfio
+import mne
 import numpy as np
 import pandas as pd
 import pytest
@@ -26,12 +27,13 @@ def stored(folder, **options):
 
 
 def test_each_planted_fault_gets_its_own_flag_on_its_own_channel(tmp_path):
-    x, rng, t = noise(30).reshape(6, -1), np.random.default_rng(0), np.arange(1280) / 256
-    x[1] = 12
-    x[2] = (x[2] + 200 * np.sin(2 * np.pi * 6 * t)).clip(-150, 150)
-    x[3] += rng.normal(0, 25, 1280)
-    x[5] += 700 * np.sin(2 * np.pi * 0.8 * t)
-    write_edf(tmp_path / "in" / "a.edf", {"C3": x.ravel(), "C4": noise(30, 1)})
+    windows = noise(30).reshape(6, -1)
+    times = np.arange(1280) / 256
+    windows[1] = 12
+    windows[2] = (windows[2] + 200 * np.sin(2 * np.pi * 6 * times)).clip(-150, 150)
+    windows[3] += np.random.default_rng(0).normal(0, 25, 1280)
+    windows[5] += 700 * np.sin(2 * np.pi * 0.8 * times)
+    write_edf(tmp_path / "in" / "a.edf", {"C3": windows.ravel(), "C4": noise(30, 1)})
     assert stored(tmp_path).flags().T.tolist() == [
         [0, Flag.FLAT, Flag.CLIPPED, Flag.MUSCLE, 0, Flag.MOVEMENT],
         [0] * 6,
@@ -39,10 +41,11 @@ def test_each_planted_fault_gets_its_own_flag_on_its_own_channel(tmp_path):
 
 
 def test_a_referential_file_joins_the_others_bipolar_montage(tmp_path):
-    a, b = noise(20), noise(20, 1)
+    f7 = noise(20)
+    t7 = noise(20, 1)
     for hour in (0, 1):
-        write_edf(tmp_path / "in" / f"{hour}.edf", {"F7-T3": a - b, "F7-T7": b, "-": a, ".": a}, at(hour))
-    write_edf(tmp_path / "in" / "2.edf", {"EEG F7-CS2": a, "EEG T7-CS2": b}, at(2))
+        write_edf(tmp_path / "in" / f"{hour}.edf", {"F7-T3": f7 - t7, "F7-T7": t7, "-": f7, ".": f7}, at(hour))
+    write_edf(tmp_path / "in" / "2.edf", {"EEG F7-CS2": f7, "EEG T7-CS2": t7}, at(2))
     patient = stored(tmp_path)
     power = patient.features(["F7-T7__total_power"]).ravel()
     assert patient.channels == ["F7-T7"]
@@ -61,7 +64,8 @@ def test_an_interrupted_import_resumes_with_the_same_result(tmp_path, monkeypatc
     monkeypatch.setattr("pipeline.features.extraction.BLOCK_SAMPLES", 50_000)
     for hour in (0, 1):
         write_edf(write_seizures(tmp_path / "in", []) / f"{hour}.edf", {"C3": noise(100, hour)}, at(hour))
-    expected, shares = read_patient(tmp_path / "in").store(tmp_path / "whole"), []
+    expected = read_patient(tmp_path / "in").store(tmp_path / "whole")
+    shares = []
 
     def interrupt(share):
         if share > 0.6:
@@ -78,24 +82,27 @@ def test_an_interrupted_import_resumes_with_the_same_result(tmp_path, monkeypatc
 
 def test_a_corrected_seizure_list_computes_nothing_again(tmp_path):
     write_edf(tmp_path / "in" / "a.edf", {"C3": noise(30)})
-    first, shares = stored(tmp_path), []
+    first = stored(tmp_path)
+    shares = []
     source = read_patient(write_seizures(tmp_path / "in", [at(0.005)]))
     second = source.store(tmp_path / "second", shares.append, like=first)
-    assert (shares, onsets_of(second)) == ([], [at(0.005)])
+    assert shares == []
+    assert onsets_of(second) == [at(0.005)]
     np.testing.assert_array_equal(second.features(), first.features())
 
 
 def test_an_mne_raw_gives_what_its_file_gives(tmp_path):
-    import mne
-
     notes = [edfio.EdfAnnotation(12, 4, "seizure")]
     path = write_edf(tmp_path / "a.edf", {"EEG T3-REF": noise(30), "ECG": noise(30)}, annotations=notes)
     raw = mne.io.read_raw_edf(path, verbose="error")
-    ours, theirs = read_patient(path).store(tmp_path / "a"), read_raw(raw).store(tmp_path / "b")
-    assert (theirs.columns, theirs.timeline.history) == (ours.columns, ours.timeline.history)
+    ours = read_patient(path).store(tmp_path / "a")
+    theirs = read_raw(raw).store(tmp_path / "b")
+    assert theirs.columns == ours.columns
+    assert theirs.timeline.history == ours.timeline.history
     assert theirs.features() == pytest.approx(ours.features(), rel=1e-4)
     cropped = read_raw(raw.copy().crop(10))
-    assert (cropped.timeline.start, onsets_of(cropped)) == (at(10 / 3600), [at(12 / 3600)])
+    assert cropped.timeline.start == at(10 / 3600)
+    assert onsets_of(cropped) == [at(12 / 3600)]
     with pytest.raises(InputError, match="no start time"):
         read_raw(raw.set_meas_date(None))
     assert read_raw(raw.set_meas_date(datetime(2020, 3, 28, 20, tzinfo=UTC)), []).timeline.start == START
@@ -122,7 +129,8 @@ def test_a_real_hypnogram_in_edf_plus(real_data, tmp_path):
         (write_seizures(tmp_path / "in", []) / name).write_bytes((real_data / "edf" / name).read_bytes())
     history = stored(tmp_path).timeline.history
     asleep = sum((s.end - s.start) / np.timedelta64(30, "s") for s in history.vigilance if s.label == "asleep")
-    assert (asleep, history.vigilance_estimated) == (scored_epochs(real_data)[1].sum(), False)
+    assert asleep == scored_epochs(real_data)[1].sum()
+    assert not history.vigilance_estimated
 
 
 def test_the_sleep_estimate_agrees_with_the_scorer_on_time_it_was_not_fitted_on(real_data):

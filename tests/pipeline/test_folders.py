@@ -1,3 +1,5 @@
+"""Patient folders that hold tables of features or of a model's output are read, or refused with the reason."""
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -51,7 +53,8 @@ def test_history_tables(tmp_path):
     history = read_history(tmp_path, read_seizures(tmp_path / "seizures.csv"))
     assert [(s.onset, s.end, s.type) for s in history.seizures] == [(at(2), at(2.5), "focal"), (at(9), None, "")]
     assert [span.label for span in history.vigilance] == ["asleep", "awake"]
-    assert (history.events[0].end, history.events[0].label) == (at(1), "pill")
+    assert history.events[0].end == at(1)
+    assert history.events[0].label == "pill"
     (tmp_path / "seizures.csv").write_text(f"onset\n{at(2)}\n2020-03-30\n")
     with pytest.raises(InputError, match=r"row 3.*time of day"):
         read_seizures(tmp_path / "seizures.csv")
@@ -64,7 +67,8 @@ def test_predictions_become_firing_power_and_alarms(tmp_path):
     (run,) = read_outputs(output_patient(tmp_path, onsets=(-20, 5)), 30).values()
     (alarm,) = run.outcomes.alarms
     # 0.7 of the 360 windows in 30 min is 252, so the 253rd positive one is the first above it.
-    assert (alarm.kind, alarm.time) == (AlarmKind.TRUE, at(4.2 + 253 * 5 / 3600))
+    assert alarm.time == at(4.2 + 253 * 5 / 3600)
+    assert alarm.kind == AlarmKind.TRUE
     assert run.training_onsets == (at(-20),)
 
 
@@ -73,7 +77,8 @@ def test_units_totals_and_empty_cells_around_an_output(tmp_path):
     lines = ["time,firing_power,alarm", "(date),(share),", *rows, "Total,0.9,"]
     (output_patient(tmp_path) / "output.csv").write_text("\n".join(lines))
     (run,) = read_outputs(tmp_path, 30).values()
-    assert (run.firing_power.tolist(), run.alarm.tolist()) == ([0.1, 0.8], [False, True])
+    assert run.firing_power.tolist() == [0.1, 0.8]
+    assert run.alarm.tolist() == [False, True]
 
 
 def test_each_patient_of_a_cohort_gets_their_own_preictal_period(tmp_path):

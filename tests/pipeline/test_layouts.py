@@ -1,4 +1,4 @@
-"""Each corpus layout, from its real lists where we have them, with EDF files made to match."""
+"""Each corpus layout is read from its real lists where we have them, with EDF files made to match."""
 
 import re
 import shutil
@@ -28,21 +28,24 @@ def clock(text):
 
 
 def summary_files(text):
-    """Each file's name, time of day and length. Without clock times, None and an hour."""
+    """Yield each file's name, time of day and length. Without clock times, the last two are None and an hour."""
     for name, rest in re.findall(r"(?s)File Name: (\S+)(.*?)(?=File Name|$)", text):
         times = [clock(time) for time in re.findall(r"File (?:Start|End) Time: (\S+)", rest)]
-        yield (name, times[0] % 86400, (times[1] - times[0]) % 86400) if times else (name, None, 3600)
+        if times:
+            yield name, times[0] % 86400, (times[1] - times[0]) % 86400
+        else:
+            yield name, None, 3600
 
 
 def bids_truth(folder):
-    """The start of each run, and the onsets."""
+    """Return the start of each run and the sorted onsets, read without the code under test."""
     scans = pd.read_csv(next(folder.glob("*_scans.tsv")), sep="\t", encoding="utf-8-sig")
     starts = {name: to_time(time.rstrip("Z")) for name, time in zip(scans["filename"], scans["acq_time"], strict=True)}
-    onsets = [
-        starts[f"eeg/{path.name}".replace("events.tsv", "eeg.edf")] + seconds(onset)
-        for path in folder.glob("eeg/*_events.tsv")
-        for onset in pd.read_csv(path, sep="\t", encoding="utf-8-sig")["onset"]
-    ]
+    onsets = []
+    for path in folder.glob("eeg/*_events.tsv"):
+        start = starts[f"eeg/{path.name}".replace("events.tsv", "eeg.edf")]
+        events = pd.read_csv(path, sep="\t", encoding="utf-8-sig")
+        onsets += [start + seconds(onset) for onset in events["onset"]]
     return starts, sorted(onsets)
 
 
@@ -55,7 +58,8 @@ def test_chb_mit_summaries_give_their_seizure_counts(real_data, tmp_path, case, 
         # All on one date, as if an anonymiser had been at work.
         blank_edf(tmp_path / name, length, to_time("2000-01-01") + seconds(number * 4000 if start is None else start))
     source = read_patient(tmp_path)
-    assert (source.layout, len(onsets_of(source))) == ("CHB-MIT", count)
+    assert source.layout == "CHB-MIT"
+    assert len(onsets_of(source)) == count
 
 
 @pytest.mark.parametrize(("case", "shift"), [("chb01", seconds(0)), ("chb10", CENTURY)])
@@ -90,7 +94,8 @@ def test_szcore_events_give_start_onsets_and_types(real_data, tmp_path):
     shutil.copyfile(real_data / "bids" / "szcore_events.tsv", tmp_path / "sub-01_run-00_events.tsv")
     blank_edf(tmp_path / "sub-01_run-00_eeg.edf", 48557)
     first, second = read_patient(tmp_path).timeline.history.seizures
-    assert (first.onset, first.type) == (to_time("2016-01-01T21:51:02"), "sz_foc_ia")
+    assert first.onset == to_time("2016-01-01T21:51:02")
+    assert first.type == "sz_foc_ia"
     assert seconds_between(second.onset, second.end) == 74
 
 
@@ -101,7 +106,9 @@ def test_tuh_labels(tmp_path):
         path.with_suffix(".csv_bi").write_text(top + rows)
     (patient,) = find_patients(tmp_path)
     (seizure,) = read_patient(patient).timeline.history.seizures
-    assert (patient.name, seizure.onset, seizure.end) == ("aaaaaaac", at(1) + seconds(9.5), at(1) + seconds(30.25))
+    assert patient.name == "aaaaaaac"
+    assert seizure.onset == at(1) + seconds(9.5)
+    assert seizure.end == at(1) + seconds(30.25)
     path.with_suffix(".csv_bi").unlink()
     with pytest.raises(InputError, match="seizures are unknown"):
         read_patient(patient)
@@ -109,8 +116,8 @@ def test_tuh_labels(tmp_path):
 
 def annotated(folder, *notes):
     blank_edf(folder / "a.edf", 100, annotations=[edfio.EdfAnnotation(*note) for note in notes])
-    found = read_patient(folder).timeline.history.seizures
-    return [(seconds_between(START, s.onset), s.end and seconds_between(START, s.end)) for s in found]
+    seizures = read_patient(folder).timeline.history.seizures
+    return [(seconds_between(START, s.onset), s.end and seconds_between(START, s.end)) for s in seizures]
 
 
 def test_annotations_mark_seizures_among_other_things(tmp_path):
@@ -145,7 +152,8 @@ def test_a_start_is_never_guessed_but_can_be_given(tmp_path):
         read_patient(folder)
     (tmp_path / "starts.csv").write_text("File;Start\nB.EDF;28.03.2020 21:00\n")
     timeline = read_patient(folder, hints=Hints(recordings=tmp_path / "starts.csv")).timeline
-    assert (timeline.start, timeline.end) == (at(1), at(3) + seconds(10))
+    assert timeline.start == at(1)
+    assert timeline.end == at(3) + seconds(10)
 
 
 def test_a_start_time_with_colons_is_not_midnight(tmp_path):

@@ -1,3 +1,5 @@
+"""Simulated EEG is reproducible, looks like EEG, and holds the planted truth and nothing more."""
+
 import shutil
 from dataclasses import replace
 
@@ -27,8 +29,8 @@ def excerpt(simulation, channel, start, length=1200):
     return recording.read(first, min(first + length, recording.seconds))(channel)
 
 
-def band_power(x, low, high):
-    hz, density = signal.welch(x, SMALL.rate, nperseg=512)
+def band_power(samples, low, high):
+    hz, density = signal.welch(samples, SMALL.rate, nperseg=512)
     return density[(hz >= low) & (hz < high)].sum()
 
 
@@ -50,7 +52,8 @@ def test_the_seed_decides_everything():
 def test_it_looks_like_eeg():
     awake = to_time(SMALL.start)
     night = next(s for s in SIMULATION.history.vigilance if s.label == "asleep" and s.end - s.start > minutes(300))
-    rest, deep = excerpt(SIMULATION, "O1", awake), excerpt(SIMULATION, "O1", night.start + minutes(25))
+    rest = excerpt(SIMULATION, "O1", awake)
+    deep = excerpt(SIMULATION, "O1", night.start + minutes(25))
     assert 10 < rest.std() < 40
     assert band_power(rest, 9, 11) > 5 * band_power(rest, 6, 8)
     assert band_power(rest, 1, 3) > 10 * band_power(rest, 15, 17)
@@ -64,9 +67,11 @@ def test_it_looks_like_eeg():
     ("truth", "slow", "fast"), [(Truth.BROADBAND, 4, 4), (Truth.MUSCLE, 1, None), (Truth.NOTHING, 1, 1)]
 )
 def test_each_truth_changes_what_it_says_and_no_more(truth, slow, fast):
-    planted, plain = Simulation(replace(SMALL, truth=truth)), Simulation(replace(SMALL, truth=Truth.NOTHING))
+    planted = Simulation(replace(SMALL, truth=truth))
+    plain = Simulation(replace(SMALL, truth=Truth.NOTHING))
     start = planted.history.seizures[1].onset - minutes(40)
-    changed, unchanged = excerpt(planted, "T7", start), excerpt(plain, "T7", start)
+    changed = excerpt(planted, "T7", start)
+    unchanged = excerpt(plain, "T7", start)
     assert band_power(changed, 0.5, 8) / band_power(unchanged, 0.5, 8) == pytest.approx(slow, rel=0.01)
     if fast:
         assert band_power(changed, 13, 19) / band_power(unchanged, 13, 19) == pytest.approx(fast, rel=0.01)
@@ -95,7 +100,9 @@ def from_edf(tmp_path_factory):
 def test_written_imported_and_trained_it_is_predicted_from_the_planted_channel(from_edf):
     _, patient, run = from_edf
     score = score_run(run)
-    assert (score.predicted, score.test_seizures, score.above_chance) == (2, 2, True)
+    assert score.predicted == 2
+    assert score.test_seizures == 2
+    assert score.above_chance
     # A broadband change moves about 20 features of a channel, and the search may keep 30.
     planted = np.array([Column.parse(name).channel == "T7" for name in score.features])
     influence = np.abs(run.model.statistics.standardise(run.inputs) * run.model.weights).mean(axis=0)

@@ -1,3 +1,5 @@
+"""Tables are read however people save them, and what is ambiguous or damaged is refused with its place."""
+
 import gzip
 
 import numpy as np
@@ -9,7 +11,8 @@ from pipeline.errors import InputError
 from pipeline.tables import find_table, read_table
 
 CLEAN = "time,value\n2024-01-31 14:05:00,1.5\n2024-02-01 00:00:00,-0.25\n"
-TIMES, VALUES = ["2024-01-31T14:05:00", "2024-02-01T00:00:00"], [1.5, -0.25]
+TIMES = ["2024-01-31T14:05:00", "2024-02-01T00:00:00"]
+VALUES = [1.5, -0.25]
 
 
 def read(path, **options):
@@ -110,8 +113,10 @@ def test_bad_tables_are_refused_with_the_place(tmp_path, content, message):
 
 @pytest.mark.parametrize("name", ["t.csv.gz", "t.xlsx", "t.parquet"])
 def test_truncated_files_are_refused(tmp_path, name):
-    frame, path = pd.DataFrame({"time": TIMES, "value": VALUES}), tmp_path / name
-    {".gz": frame.to_csv, ".xlsx": frame.to_excel, ".parquet": frame.to_parquet}[path.suffix](path)
+    frame = pd.DataFrame({"time": TIMES, "value": VALUES})
+    path = tmp_path / name
+    writers = {".gz": frame.to_csv, ".xlsx": frame.to_excel, ".parquet": frame.to_parquet}
+    writers[path.suffix](path)
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(InputError, match="cut short or damaged"):
         read(path)
