@@ -1,4 +1,4 @@
-"""A run in; plain data and figures out.
+"""Explanations turn a run into plain data and figures.
 
 Each kind of explanation is a module whose `explain` gives data that can draw itself, and `explanations.kinds` lists
 them. A predictor's kinds can be imported from here by their keys, as can `figures`, which writes one as an image:

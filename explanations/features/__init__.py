@@ -1,1 +1,1 @@
-"""Explanations of how a model uses its features over the test period. One module a kind."""
+"""Explanations of how a model uses its features over the test period. Each kind has its own module."""

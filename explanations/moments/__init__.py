@@ -1,1 +1,1 @@
-"""Explanations of one moment of a run. One module a kind."""
+"""Explanations of one moment of a run. Each kind has its own module."""

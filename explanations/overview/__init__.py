@@ -1,1 +1,1 @@
-"""Explanations of a run as a whole, which need only its output. One module a kind."""
+"""Explanations of a run as a whole, which need only its output. Each kind has its own module."""

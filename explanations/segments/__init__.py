@@ -1,1 +1,1 @@
-"""Explanations of a classifier of segments. One module a kind."""
+"""Explanations of a classifier of segments. Each kind has its own module."""
