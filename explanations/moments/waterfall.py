@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from explanations.drawing import palette
-from explanations.drawing.figures import labelled_bars, new_figure, push_colours
+from explanations.drawing.figures import labelled_bars, mark_zero, new_figure, push_colour, set_title
 from explanations.methods import moments
 from explanations.methods.attribution import Attribution, attribute
-from explanations.methods.inputs import amount, judged_rows, label_of
+from explanations.methods.inputs import judged_rows, label_with_amount
 from pipeline.clock import plain
 from pipeline.run import Run
 
@@ -18,30 +18,48 @@ FEATURES_DRAWN = 9
 
 @dataclass(frozen=True, eq=False)
 class Waterfall(Attribution):
+    """The attribution of one window or segment, drawn as bars that each start where the one before ends."""
+
     def draw(self) -> Figure:
-        (values,), (actual,) = self.values, self.feature_values
-        labels = [f"{label_of(c)}: {amount(v, c)}" for c, v in zip(self.columns[:FEATURES_DRAWN], actual, strict=False)]
-        steps = values[:FEATURES_DRAWN].tolist()
-        if rest := len(values) - len(steps):
-            labels, steps = [*labels, f"{rest} more"], [*steps, values[FEATURES_DRAWN:].sum()]
-        edges = self.base_value + np.r_[0, np.cumsum(steps)]
+        labels, steps = self._steps()
+        running_scores = self.base_value + np.r_[0, np.cumsum(steps)]
         figure = new_figure(10, 2 + 0.33 * len(steps))
         axes = figure.subplots()
-        labelled_bars(axes, labels, steps, push_colours(steps), "", left=edges[:-1])
+        labelled_bars(axes, labels, steps, [push_colour(step) for step in steps], left=running_scores[:-1])
         for row, step in enumerate(steps):
-            place = max(edges[row : row + 2]), row
-            axes.annotate(f"{step:+.2f}", place, (4, 0), textcoords="offset points", va="center", fontsize=10)
-        axes.vlines(edges[1:-1], np.arange(len(steps) - 1), np.arange(1, len(steps)), palette.MUTED, linewidth=0.6)
-        axes.axvline(0, color=palette.MUTED, linewidth=0.8)
-        low, high = min(edges.min(), 0), max(edges.max(), 0)
-        axes.set(xlim=(low - 0.05 * (high - low) - 0.01, high + 0.15 * (high - low) + 0.01))
+            right_end = max(running_scores[row], running_scores[row + 1])
+            axes.annotate(
+                f"{step:+.2f}", (right_end, row), (4, 0), textcoords="offset points", va="center", fontsize=10
+            )
+        # A thin line joins the end of each bar to the start of the next.
+        rows = np.arange(len(steps))
+        axes.vlines(running_scores[1:-1], rows[:-1], rows[1:], palette.MUTED, linewidth=0.6)
+        mark_zero(axes)
+
+        low = min(running_scores.min(), 0)
+        high = max(running_scores.max(), 0)
+        extent = high - low
+        axes.set_xlim(low - 0.05 * extent - 0.01, high + 0.15 * extent + 0.01)
         axes.set_xlabel(f"Score ({self.unit})\n{self.towards}")
-        axes.set_title(
-            f"{self.title or plain(self.times[0])}: from {edges[0]:+.2f} to {edges[-1]:+.2f}", loc="left", fontsize=11
-        )
+        subject = self.title or plain(self.times[0])
+        set_title(axes, f"{subject}: from {running_scores[0]:+.2f} to {running_scores[-1]:+.2f}")
         return figure
+
+    def _steps(self) -> tuple[list[str], list[float]]:
+        """Return the label and the length of each bar. The less influential features share the last one."""
+        (shap_values,) = self.values
+        (feature_values,) = self.feature_values
+        labels = list(map(label_with_amount, self.columns[:FEATURES_DRAWN], feature_values))
+        steps = shap_values[:FEATURES_DRAWN].tolist()
+        remainder = shap_values[FEATURES_DRAWN:]
+        if remainder.size:
+            labels.append(f"{remainder.size} more")
+            steps.append(remainder.sum())
+        return labels, steps
 
 
 def explain(run: Run, moment: moments.Moment | None = None) -> Waterfall:
+    """Return the SHAP values of the key window of `moment`, or of the first moment that is proposed."""
     row = moments.or_first(run, moment).key_row(run)
-    return Waterfall(**vars(attribute(run, judged_rows(run, slice(row, row + 1)))))
+    attribution = attribute(run, judged_rows(run, slice(row, row + 1)))
+    return Waterfall(**vars(attribution))
