@@ -13,23 +13,42 @@ from pipeline.segments.run import SegmentRun
 
 SAMPLE_SIZE = 1500
 FEATURES_KEPT = 14
+_FEWEST_SEGMENTS = 5
+_FEWEST_FEATURES = 2
+_NEGLIGIBLE_SPREAD = 1e-9
 
 
 def normal_scores(run: SegmentRun) -> tuple[list[str], Floats, Rows]:
-    """A sample's features as normal scores of their ranks, so that no artefact or unit rules, and its labels."""
-    labels = run.segments.target(run.settings.task)[1]
+    """Return a sample's features as normal scores, so that no artefact or large unit dominates a figure.
+
+    A normal score is the standard normal quantile of a value's rank. A missing value gets 0, which is the median.
+
+    Returns:
+        The names of the features that vary, their scores with the shape (segments, features), and each segment's class.
+
+    Raises:
+        InputError: There are too few segments, or too few features that vary.
+    """
+    _, labels = run.segments.target(run.settings.task)
     rows = evenly(labels, SAMPLE_SIZE)
     ranks = rankdata(run.segments.features[rows], axis=0, nan_policy="omit")
-    scores = np.nan_to_num(ndtri(ranks / ((~np.isnan(ranks)).sum(axis=0) + 1)))
-    varied = np.flatnonzero(scores.std(axis=0) > 1e-9)
-    if len(varied) < 2 or len(rows) < 5:
+    known_counts = (~np.isnan(ranks)).sum(axis=0)
+    scores = np.nan_to_num(ndtri(ranks / (known_counts + 1)))
+    varying = np.flatnonzero(scores.std(axis=0) > _NEGLIGIBLE_SPREAD)
+    if len(varying) < _FEWEST_FEATURES or len(rows) < _FEWEST_SEGMENTS:
         raise InputError("This figure needs five segments, and two features that vary.")
-    return [run.segments.columns[n] for n in varied], scores[:, varied], labels[rows]
+    columns = [run.segments.columns[position] for position in varying]
+    return columns, scores[:, varying], labels[rows]
 
 
 def telling_features(run: SegmentRun) -> tuple[list[str], Floats, Floats]:
-    """The features on which the classes differ most, their scores, and each class's mean of those."""
+    """Choose the features on which the classes differ most, leaving out near copies of one another.
+
+    Returns:
+        Their names, their normal scores with the shape (segments, features), and the means of those with the shape
+        (classes, features).
+    """
     columns, scores, labels = normal_scores(run)
-    means = np.array([scores[labels == n].mean(axis=0) for n in range(len(run.classes))])
-    top = distinct(scores, means.var(axis=0), FEATURES_KEPT)
-    return [columns[n] for n in top], scores[:, top], means[:, top]
+    class_means = np.array([scores[labels == number].mean(axis=0) for number in range(len(run.classes))])
+    chosen = distinct(scores, class_means.var(axis=0), FEATURES_KEPT)
+    return [columns[position] for position in chosen], scores[:, chosen], class_means[:, chosen]

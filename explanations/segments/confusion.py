@@ -1,4 +1,4 @@
-"""The model's calls against the segments' labels."""
+"""The model's calls against the segments' labels, as a confusion matrix."""
 
 from dataclasses import dataclass
 
@@ -7,38 +7,40 @@ from matplotlib.figure import Figure
 
 from explanations.drawing import palette
 from explanations.drawing.classes import labelled_grid
-from explanations.drawing.figures import new_figure, wrapped
+from explanations.drawing.figures import new_figure, set_title, wrapped
 from pipeline.segments.data import Rows
 from pipeline.segments.run import SegmentRun, confusion_counts
+
+_DARK_SHARE = 0.55
+"""A cell that holds more than this share of its row is dark enough to need white figures."""
 
 
 @dataclass(frozen=True, eq=False)
 class Confusion:
+    """How many segments of each class got each call. A cell is shaded by its share of its row."""
+
     classes: list[str]
     counts: Rows
-    """One row a true class, and one column a called one."""
+    """The rows are the true classes, and the columns are the calls."""
     note: str
 
     def draw(self) -> Figure:
-        shares, names = (
-            self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1),
-            [wrapped(c, 26) for c in self.classes],
-        )
+        shares = self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1)
+        names = [wrapped(name, 26) for name in self.classes]
         figure = new_figure(7, 3 + 0.35 * len(names))
         axes = figure.subplots()
-        labelled_grid(axes, shares, names, names, cmap=palette.POWER_MAP, vmin=0, vmax=1.2)
-        for (down, across), count in np.ndenumerate(self.counts):
-            colour = "white" if shares[down, across] > 0.55 else palette.INK
-            axes.text(
-                across, down, f"{count:,}", ha="center", va="center", color=colour, size=min(12, 130 / len(names))
-            )
+        labelled_grid(axes, shares, names, cmap=palette.POWER_MAP, vmin=0, vmax=1.2)
+        font_size = min(12, 130 / len(names))
+        for (row, column), count in np.ndenumerate(self.counts):
+            colour = "white" if shares[row, column] > _DARK_SHARE else palette.INK
+            axes.text(column, row, f"{count:,}", ha="center", va="center", color=colour, size=font_size)
         axes.set(xlabel="The model's call", ylabel="The label")
-        axes.set_title(
-            f"{np.trace(self.counts) / self.counts.sum():.1%} of segments were called right", loc="left", fontsize=11
-        )
+        accuracy = np.trace(self.counts) / self.counts.sum()
+        set_title(axes, f"{accuracy:.1%} of segments were called right")
         return figure
 
 
 def explain(run: SegmentRun) -> Confusion:
-    counts = confusion_counts(run.labels, run.probabilities.argmax(axis=1), len(run.classes))
-    return Confusion(run.classes, counts, run.split_note)
+    """Count the calls on all the segments that the run tested."""
+    calls = run.probabilities.argmax(axis=1)
+    return Confusion(run.classes, confusion_counts(run.labels, calls, len(run.classes)), run.split_note)

@@ -4,10 +4,8 @@ from dataclasses import dataclass
 
 from matplotlib.figure import Figure
 
-from explanations.drawing import palette
-from explanations.drawing.classes import class_legend, class_styles
-from explanations.drawing.figures import new_figure
-from explanations.methods.inputs import label_of
+from explanations.drawing.classes import class_legend, class_styles, short_labels
+from explanations.drawing.figures import mark_zero, new_figure
 from explanations.methods.segment_sample import telling_features
 from pipeline.predictors.protocol import Floats
 from pipeline.segments.run import SegmentRun
@@ -15,26 +13,30 @@ from pipeline.segments.run import SegmentRun
 
 @dataclass(frozen=True, eq=False)
 class Profiles:
+    """The classes' means, which are drawn as one line a class down the list of features."""
+
     classes: list[str]
     columns: list[str]
     means: Floats
+    """These are means of normal scores, with the shape (classes, features)."""
 
     def draw(self) -> Figure:
-        figure, places = new_figure(10, 1.4 + 0.3 * len(self.columns)), range(len(self.columns))
+        figure = new_figure(10, 1.4 + 0.3 * len(self.columns))
         axes = figure.subplots()
-        lines = [
-            axes.plot(own, places, lw=1, **style)[0]
-            for own, style in zip(self.means, class_styles(self.classes), strict=True)
-        ]
-        axes.set_yticks(places, [label_of(column)[:44] for column in self.columns])
+        rows = range(len(self.columns))
+        lines = []
+        for class_means, style in zip(self.means, class_styles(self.classes), strict=True):
+            lines += axes.plot(class_means, rows, linewidth=1, **style)
+        axes.set_yticks(rows, short_labels(self.columns))
         axes.invert_yaxis()
-        axes.axvline(0, color=palette.MUTED, linewidth=0.8)
+        mark_zero(axes)
         axes.grid(axis="y")
-        axes.set_xlabel("The class's mean (normal score; 0 is the median of all)")
+        axes.set_xlabel("The class's mean, as a normal score (0 is the median of all segments)")
         class_legend(figure, lines, self.classes)
         return figure
 
 
 def explain(run: SegmentRun) -> Profiles:
+    """Average the most telling features within each class, over a balanced sample of segments."""
     columns, _, means = telling_features(run)
     return Profiles(run.classes, columns, means)
