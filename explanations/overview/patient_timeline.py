@@ -1,4 +1,4 @@
-"""A patient's recordings, seizures, sleep and signal quality, before any model."""
+"""A patient's recordings, seizures, sleep and signal quality, before any model is trained."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explanations.drawing import palette
-from explanations.drawing.time_chart import Band, Line, Marks, TimeChart, as_times, vigilance_bands
+from explanations.drawing.time_chart import Band, Line, Marks, TimeChart, as_times, bucket_starts, vigilance_bands
 from pipeline.clock import minutes
 from pipeline.errors import InputError
 from pipeline.features.flags import Flag
@@ -15,8 +15,12 @@ from pipeline.periods import Periods, lead_seizures, split
 from pipeline.settings import Settings
 from pipeline.timeline import Seizure, Span, Timeline
 
-TRAINS, TESTS = "Lead seizure, trains", "Lead seizure, tests"
-LEAD, NOT_LEAD, UNRECORDED = "Lead seizure", "Too soon after another", "No recorded preictal time"
+# These are the roles that a seizure can have. A usable one is just LEAD if the patient cannot be trained.
+TRAINS = "Lead seizure, trains"
+TESTS = "Lead seizure, tests"
+LEAD = "Lead seizure"
+NOT_LEAD = "Too soon after another"
+UNRECORDED = "No recorded preictal time"
 _SYMBOLS = {
     TRAINS: "triangle-down",
     TESTS: "triangle-up",
@@ -25,28 +29,48 @@ _SYMBOLS = {
     UNRECORDED: "x",
 }
 
+# These are the heights of the chart's rows. Below them, the share of flagged windows runs from 0 to 1.
+_SEIZURE_ROW = 2.1
+_RECORDING_ROW = 1.7
+_RECORDING_BAND = (1.58, 1.82)
+_SLEEP_ROW = 1.3
+_SLEEP_BAND = (1.18, 1.42)
+_TOP = 2.3
+
+_QUALITY_MINUTES = 10
+_FEWEST_QUALITY_POINTS = 100
+_MOST_QUALITY_POINTS = 1000
+
 
 @dataclass(frozen=True)
 class Overview:
+    """What training would make of a patient's seizures."""
+
     seizures: list[tuple[Seizure, str]]
-    """Each with the part it would play in training."""
+    """Each seizure comes with the role that it would have."""
     obstacle: str
-    """Why the patient cannot be trained; empty if they can."""
+    """Why the patient cannot be trained. It is empty if they can."""
 
 
 def overview(timeline: Timeline, settings: Settings) -> Overview:
+    """Return the role that each of a patient's seizures would have in training with these settings."""
     seizures = timeline.history.seizures
     usable = Periods(timeline, settings, min(settings.sop_grid)).targets
-    roles = dict.fromkeys(seizures, NOT_LEAD) | dict.fromkeys(lead_seizures(seizures, settings), UNRECORDED)
+    # Each update overwrites the role of a narrower group of seizures.
+    roles = dict.fromkeys(seizures, NOT_LEAD)
+    roles.update(dict.fromkeys(lead_seizures(seizures, settings), UNRECORDED))
     try:
         training, _ = split(timeline, settings)
     except InputError as error:
-        return Overview(list((roles | dict.fromkeys(usable, LEAD)).items()), str(error))
-    return Overview(list((roles | dict.fromkeys(usable, TESTS) | dict.fromkeys(training, TRAINS)).items()), "")
+        roles.update(dict.fromkeys(usable, LEAD))
+        return Overview(list(roles.items()), obstacle=str(error))
+    roles.update(dict.fromkeys(usable, TESTS))
+    roles.update(dict.fromkeys(training, TRAINS))
+    return Overview(list(roles.items()), obstacle="")
 
 
 def quality_by_channel(patient: Patient) -> list[tuple[str, list[float]]]:
-    """Each channel's share of windows with each `Flag`. Empty for a feature table."""
+    """Return each channel's name and its share of windows with each `Flag`. A feature table gives an empty list."""
     flags = patient.flags()
     if flags is None:
         return []
@@ -54,41 +78,73 @@ def quality_by_channel(patient: Patient) -> list[tuple[str, list[float]]]:
     return list(zip(patient.channels, shares.T.tolist(), strict=True))
 
 
-def _quality_lines(timeline: Timeline, flags: NDArray[np.uint8]) -> list[Line]:
-    """For each flag, the share of windows that have it on any channel, a few minutes at a time."""
-    step = max(min(minutes(10), (timeline.end - timeline.start) // 100), (timeline.end - timeline.start) // 1000)
-    gap = timeline.gap_follows()
-    firsts = np.flatnonzero(np.r_[True, (np.diff((timeline.times - timeline.start) // step) > 0) | gap[:-1]])
-    lasts = np.r_[firsts[1:], len(gap)] - 1
-    anywhere, breaks = np.bitwise_or.reduce(flags, axis=1), np.flatnonzero(gap[lasts]) + 1
-    times = np.insert(timeline.times[lasts], breaks, timeline.times[gap])
-    lines = []
-    for flag in Flag:
-        name = str(flag.name).capitalize()
-        share = np.add.reduceat((anywhere & np.uint8(flag)) > 0, firsts) / (lasts - firsts + 1)
-        if share.any():
-            lines.append(Line(name, palette.FLAGS[name], times, np.insert(share.round(3), breaks, np.nan)))
-    return lines
-
-
 def explain(timeline: Timeline, settings: Settings, flags: NDArray[np.uint8] | None = None) -> TimeChart:
+    """Chart a patient's whole recording.
+
+    Args:
+        timeline: The patient's windows and history.
+        settings: These decide the role of each seizure.
+        flags: The bits of each `Flag`, with the shape (windows, channels). Without them no quality is drawn.
+    """
     seizures = overview(timeline, settings).seizures
-    moments = [timeline.start, timeline.end, *(seizure.onset for seizure, _ in seizures)]
-    margin = (max(moments) - min(moments)) // 80
-    whole = Span(min(moments) - margin, max(moments) + margin, "Everything")
-    rows = [(2.1, "Seizures"), (1.7, "Recording")]
+    ticks = [(_SEIZURE_ROW, "Seizures"), (_RECORDING_ROW, "Recording")]
     bands = [
-        Band.of("Recorded", palette.RECORDED, [Span(timeline.start, timeline.end)], 1.58, 1.82),
-        Band.of("Not recorded", palette.GAP, timeline.gaps(), 1.58, 1.82),
+        Band.of("Recorded", palette.RECORDED, [Span(timeline.start, timeline.end)], *_RECORDING_BAND),
+        Band.of("Not recorded", palette.GAP, timeline.gaps(), *_RECORDING_BAND),
     ]
     if timeline.history.vigilance:
-        rows.append((1.3, "Sleep"))
-        bands += vigilance_bands(timeline, 1.18, 1.42)
+        ticks.append((_SLEEP_ROW, "Sleep"))
+        bands += vigilance_bands(timeline, *_SLEEP_BAND)
+    lines = []
     if flags is not None:
-        rows += [(1, "All flagged"), (0.5, "Half"), (0, "None flagged")]
-    marks = [
-        Marks(role, palette.SEIZURE, symbol, as_times([s.onset for s, own in seizures if own == role]), 2.1)
-        for role, symbol in _SYMBOLS.items()
-    ]
-    lines = [] if flags is None else _quality_lines(timeline, flags)
-    return TimeChart(whole.start, whole.end, "", (rows[-1][0] - 0.2, 2.3), rows, lines, bands, marks, [whole])
+        ticks += [(1, "All flagged"), (0.5, "Half"), (0, "None flagged")]
+        lines = _quality_lines(timeline, flags)
+
+    marks = []
+    for role, symbol in _SYMBOLS.items():
+        onsets = [seizure.onset for seizure, seizure_role in seizures if seizure_role == role]
+        marks.append(Marks(role, palette.SEIZURE, symbol, as_times(onsets), _SEIZURE_ROW))
+
+    whole = _whole_span(timeline)
+    lowest_tick, _ = ticks[-1]
+    return TimeChart(
+        start=whole.start,
+        end=whole.end,
+        y_label="",
+        y_range=(lowest_tick - 0.2, _TOP),
+        y_ticks=ticks,
+        lines=lines,
+        bands=bands,
+        marks=marks,
+        views=[whole],
+    )
+
+
+def _whole_span(timeline: Timeline) -> Span:
+    """Return a span that holds the recording and every seizure, with a small margin on each side."""
+    times = [timeline.start, timeline.end, *(seizure.onset for seizure in timeline.history.seizures)]
+    margin = (max(times) - min(times)) // 80
+    return Span(min(times) - margin, max(times) + margin, "Everything")
+
+
+def _quality_lines(timeline: Timeline, flags: NDArray[np.uint8]) -> list[Line]:
+    """Return a line for each flag that occurs: the share of windows that have it on any channel, in short steps."""
+    duration = timeline.end - timeline.start
+    step = min(minutes(_QUALITY_MINUTES), duration // _FEWEST_QUALITY_POINTS)
+    step = max(step, duration // _MOST_QUALITY_POINTS)
+    gap_follows = timeline.gap_follows()
+    firsts = bucket_starts((timeline.times - timeline.start) // step, gap_follows)
+    lasts = np.r_[firsts[1:], len(gap_follows)] - 1
+    # Each bucket is drawn at its last window, and an extra point with a NaN breaks the line at each gap.
+    breaks = np.flatnonzero(gap_follows[lasts]) + 1
+    times = np.insert(timeline.times[lasts], breaks, timeline.times[gap_follows])
+
+    on_any_channel = np.bitwise_or.reduce(flags, axis=1)
+    lines = []
+    for flag in Flag:
+        is_flagged = (on_any_channel & np.uint8(flag)) > 0
+        shares = np.add.reduceat(is_flagged, firsts) / (lasts - firsts + 1)
+        if shares.any():
+            name = str(flag.name).capitalize()
+            lines.append(Line(name, palette.FLAGS[name], times, np.insert(shares.round(3), breaks, np.nan)))
+    return lines
