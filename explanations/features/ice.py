@@ -15,31 +15,39 @@ from pipeline.predictors.protocol import Floats
 from pipeline.run import Run
 
 WINDOWS = 1000
-MOST_FEATURES = 30
-PROBABILITY = "Model output (0 interictal, 1 preictal)"
 CURVES = 60
 GRID_POINTS = 50
+MOST_FEATURES = 30
 FEATURES_DRAWN = 6
+PROBABILITY = "Model output (0 interictal, 1 preictal)"
+MEAN_MARGIN = "Mean margin of the SVMs (above 0 is preictal)"
+_DECILES = np.arange(1, 10) / 10
 
 
 @dataclass(frozen=True, eq=False)
 class Dependence:
+    """How the model's output depends on one feature."""
+
     column: str
     grid: Floats
-    """The middle 95% of the test windows."""
+    """The values that the feature was set to. They span the middle 95% of the test windows."""
     deciles: Floats
     individual: Floats
-    """With one row a window and one column a grid point."""
+    """The ICE curves, with the shape (windows, grid points)."""
     average: Floats
+    """The partial dependence at each grid point."""
 
 
 @dataclass(frozen=True, eq=False)
 class Ice:
+    """The ICE curves and partial dependence of a model's features, which are drawn in one panel a feature."""
+
     times: Times
-    """The windows of the individual curves."""
+    """The windows that the individual curves belong to."""
     features: list[Dependence]
-    """Most influential first."""
+    """The most influential feature comes first."""
     measure: str
+    """The axis label that says what the output is."""
 
     def draw(self) -> Figure:
         shown = self.features[:FEATURES_DRAWN]
@@ -47,33 +55,44 @@ class Ice:
         for axes, feature in zip(panels, shown, strict=True):
             axes.plot(feature.grid, feature.individual.T, color=palette.INTERICTAL, linewidth=0.6, alpha=0.45)
             axes.plot(feature.grid, feature.average, color=palette.INK, linewidth=2.5)
-            axes.plot(feature.deciles, np.full(9, 0.03), "|", color=palette.INK, transform=axes.get_xaxis_transform())
+            just_above_axis = np.full(len(feature.deciles), 0.03)
+            axes.plot(feature.deciles, just_above_axis, "|", color=palette.INK, transform=axes.get_xaxis_transform())
         if self.measure != PROBABILITY:
+            # A margin is not bound to 0 to 1. The panels share their height, so setting one sets them all.
             low, high = np.quantile([feature.individual for feature in shown], TYPICAL)
-            panels[0].set_ylim(low - 0.15 * (high - low) - 0.01, high + 0.1 * (high - low) + 0.01)
+            extent = high - low
+            panels[0].set_ylim(low - 0.15 * extent - 0.01, high + 0.1 * extent + 0.01)
         return figure
 
 
 def explain(run: Run, windows: int = WINDOWS, curves: int = CURVES) -> Ice:
-    """The average is over a random sample of test windows, and the curves are a sample of those."""
+    """Vary each of the most influential features in turn, with the others held still.
+
+    Args:
+        run: A run with a model of features.
+        windows: How many test windows, drawn at random, the average is taken over.
+        curves: How many of those windows keep their individual curves.
+    """
     model, inputs = model_and_inputs(run)
     rows = sample(judged_rows(run), windows)
-    values, drawn = model.statistics.fill(inputs[rows]), sample(np.arange(len(rows)), curves)
+    values = model.statistics.fill(inputs[rows])
+    drawn = sample(np.arange(len(rows)), curves)
     positions = list(most_influential(run)[:MOST_FEATURES])
-    quantiles = np.quantile(values[:, positions], [*TYPICAL, *np.arange(1, 10) / 10], axis=0).T
+    quantiles = np.quantile(values[:, positions], [*TYPICAL, *_DECILES], axis=0).T
     features = []
     for position, (low, high, *deciles) in zip(positions, quantiles, strict=True):
         grid = np.linspace(low, high, GRID_POINTS)
-        output = curves_of(model, values, position, grid)
-        features.append(
-            Dependence(model.features[position], grid, np.array(deciles), output[drawn], output.mean(axis=0))
-        )
-    measure = "Mean margin of the SVMs (above 0 is preictal)" if is_ensemble(model) else PROBABILITY
+        outputs = _outputs_over_grid(model, values, position, grid)
+        dependence = Dependence(model.features[position], grid, np.array(deciles), outputs[drawn], outputs.mean(axis=0))
+        features.append(dependence)
+    measure = MEAN_MARGIN if is_ensemble(model) else PROBABILITY
     return Ice(run.timeline.times[rows[drawn]], features, measure)
 
 
-def curves_of(model: FeatureModel, values: Floats, position: int, grid: Floats) -> Floats:
-    """For each window (in rows) with one feature at each grid point: the probability, or an ensemble's mean margin."""
+def _outputs_over_grid(model: FeatureModel, values: Floats, position: int, grid: Floats) -> Floats:
+    """Return the probability, or an ensemble's mean margin, with one feature set to each grid point in each window."""
     scores = model.scores_over_grid(values, position, grid)
-    # The logistic function, several times as fast as SciPy's.
-    return scores if is_ensemble(model) else np.tanh(scores / 2) / 2 + 0.5
+    if is_ensemble(model):
+        return scores
+    # This is the logistic function, and is several times as fast as SciPy's.
+    return np.tanh(scores / 2) / 2 + 0.5

@@ -1,6 +1,7 @@
 """Each feature's value against Firing Power."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -16,49 +17,73 @@ from pipeline.predictors.protocol import Floats
 from pipeline.run import Run
 
 FEATURES = 6
+INTERICTAL_DOTS = 4000
+PREICTAL_DOTS = 1500
+MOMENT_DOTS = 150
+_AXIS_QUANTILES = (0.02, 0.95)
+_PLAIN_DOTS: dict[str, Any] = {"s": 7, "linewidths": 0, "alpha": 0.6}
+_OUTLINED_DOTS: dict[str, Any] = {"s": 16, "linewidths": 0.4, "alpha": 1, "edgecolors": palette.INK}
 
 
 @dataclass(frozen=True, eq=False)
 class Dots:
+    """A group of windows that are drawn in one colour."""
+
     label: str
     colour: str
     firing_power: Floats
     values: NDArray[np.float32]
-    """One column a feature."""
+    """The shape is (windows, features)."""
 
 
 @dataclass(frozen=True, eq=False)
 class Scatter:
+    """Samples of windows, which are drawn against Firing Power in one panel a feature."""
+
     columns: list[str]
     groups: list[Dots]
     threshold: float
-    note: str = "Windows are sampled, and extreme values are drawn at the edge."
+    note: str = "The dots are a sample of the windows. Extreme values are drawn at the edge."
 
     def draw(self) -> Figure:
         figure, panels = feature_panels(self.columns, "Firing Power (0 to 1)")
-        for number, axes in enumerate(panels):
-            known = [values[~np.isnan(values)] for values in (group.values[:, number] for group in self.groups)]
-            edges = np.array([np.quantile(values, [0.02, 0.95]).tolist() for values in known if values.size] or [0, 1])
+        for position, axes in enumerate(panels):
+            low, high = self._axis_range(position)
             for group in self.groups:
-                x = group.values[:, number].clip(edges.min(), edges.max())
-                style: dict = {"s": 7, "linewidths": 0, "alpha": 0.6, "rasterized": True, "label": group.label}
-                if group.colour == palette.MOMENT:
-                    style |= {"linewidths": 0.4, "edgecolors": palette.INK, "alpha": 1, "s": 16}
-                axes.scatter(x, group.firing_power, c=group.colour, **style)
+                values = group.values[:, position].clip(low, high)
+                style = _OUTLINED_DOTS if group.colour == palette.MOMENT else _PLAIN_DOTS
+                axes.scatter(values, group.firing_power, c=group.colour, label=group.label, rasterized=True, **style)
             axes.axhline(self.threshold, color=palette.MUTED, linestyle="--", linewidth=1, label="Threshold")
-        figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper left", ncols=4, markerscale=2)
+        handles, labels = panels[0].get_legend_handles_labels()
+        figure.legend(handles, labels, loc="outside upper left", ncols=4, markerscale=2)
         return figure
+
+    def _axis_range(self, position: int) -> tuple[float, float]:
+        """Return a range of one feature that holds the usual values of every group."""
+        edges: list[float] = []
+        for group in self.groups:
+            values = group.values[:, position]
+            known = values[~np.isnan(values)]
+            if known.size:
+                edges.extend(np.quantile(known, _AXIS_QUANTILES))
+        return min(edges, default=0), max(edges, default=1)
 
 
 def explain(run: Run, moment: Moment | None = None) -> Scatter:
-    """The most influential features. A moment's windows are marked if one is given."""
+    """Sample the most influential features in interictal and preictal windows, and in the `moment` if one is given."""
     model, inputs = model_and_inputs(run)
-    positions, rows = list(most_influential(run)[:FEATURES]), judged_rows(run)
+    positions = list(most_influential(run)[:FEATURES])
+
+    def dots(label: str, colour: str, candidates: NDArray[np.intp], most: int) -> Dots:
+        chosen = sample(candidates, most)
+        return Dots(label, colour, run.firing_power[chosen], inputs[chosen][:, positions])
+
+    rows = judged_rows(run)
+    phases = run.periods.phase[rows]
     groups = [
-        ("Interictal", palette.INTERICTAL, sample(rows[run.periods.phase[rows] == Phase.INTERICTAL], 4000)),
-        ("Preictal", palette.PREICTAL, sample(rows[run.periods.phase[rows] == Phase.PREICTAL], 1500)),
+        dots("Interictal", palette.INTERICTAL, rows[phases == Phase.INTERICTAL], INTERICTAL_DOTS),
+        dots("Preictal", palette.PREICTAL, rows[phases == Phase.PREICTAL], PREICTAL_DOTS),
     ]
     if moment:
-        groups.append(("This moment", palette.MOMENT, sample(judged_rows(run, moment.rows(run)), 150)))
-    dots = [Dots(label, colour, run.firing_power[own], inputs[own][:, positions]) for label, colour, own in groups]
-    return Scatter([model.features[position] for position in positions], dots, run.settings.threshold)
+        groups.append(dots("This moment", palette.MOMENT, judged_rows(run, moment.rows(run)), MOMENT_DOTS))
+    return Scatter([model.features[position] for position in positions], groups, run.settings.threshold)
