@@ -7,51 +7,88 @@ from pipeline.predictors.feature_model import DIRECTIONS, FeatureModel, Values
 from pipeline.predictors.protocol import Floats
 
 _PAST_THE_BOUNDARY = 1e-5
-"""In standard deviations. A window exactly on the boundary would leave the call to rounding."""
+"""Each change goes this many standard deviations further. On the boundary itself, rounding would decide the call."""
 _BISECTIONS = 14
 
 
 def distances(model: FeatureModel, values: Values) -> Floats:
-    """In standard deviations, with the shape (windows, features, down and up).
+    """Return how far each feature must move, with the others held still, to reverse the call on each window.
 
-    It is infinite where no value in the range of the training windows reverses the call, or the feature is missing.
+    Args:
+        model: The model whose calls are to be reversed.
+        values: The windows, with the shape (windows, features).
+
+    Returns:
+        Distances in standard deviations, with the shape (windows, features, down and up). A distance is infinite
+        where the feature is missing, or where no value in the range of the training windows reverses the call.
     """
-    seen, filled = model.statistics, model.statistics.fill(values)
-    found = model.exact_flips(filled)
-    if found is None:
-        found = _searched(model, filled)
-    found += _PAST_THE_BOUNDARY
-    reached = filled[..., None] + found * DIRECTIONS * seen.scale[:, None]
-    allowed = (seen.lowest[:, None] <= reached) & (reached <= seen.highest[:, None]) & ~np.isnan(values)[..., None]
-    return np.where(allowed, found, np.inf)
+    training = model.statistics
+    filled = training.fill(values)
+    needed = model.exact_flips(filled)
+    if needed is None:
+        needed = _bisect(model, filled, _distances_to_landmarks(model, filled))
+    needed += _PAST_THE_BOUNDARY
+    reached = filled[..., None] + needed * DIRECTIONS * training.scale[:, None]
+    in_range = (training.lowest[:, None] <= reached) & (reached <= training.highest[:, None])
+    is_known = ~np.isnan(values)[..., None]
+    return np.where(in_range & is_known, needed, np.inf)
 
 
-def shifted(model: FeatureModel, values: Values, position: int, standard_deviations: float) -> NDArray[np.bool_]:
-    """The real model's calls with one feature shifted in every window, but not out of the training range."""
-    seen, changed = model.statistics, values.astype(np.float64)
-    own = changed[:, position]
-    lowest, highest = np.minimum(own, seen.lowest[position]), np.maximum(own, seen.highest[position])
-    changed[:, position] = (own + standard_deviations * seen.scale[position]).clip(lowest, highest)
-    return model.positive(changed)
+def shorter_way(down_and_up: Floats) -> float:
+    """Return the smaller of one feature's two distances, with a minus sign if it is the one downwards."""
+    return float(down_and_up.min() * DIRECTIONS[down_and_up.argmin()])
 
 
-def _searched(model: FeatureModel, filled: Floats) -> Floats:
-    """Try the model's own landmarks along each feature, then close in on the nearest that reverses the call."""
-    calls, found = model.score(filled) > 0, np.full((*filled.shape, 2), np.inf)
+def calls_after_shift(
+    model: FeatureModel, values: Values, position: int, standard_deviations: float
+) -> NDArray[np.bool_]:
+    """Return the model's calls with the feature at `position` shifted in every window.
+
+    The shift stops at the edge of the training range. A value that is already outside it goes no further out.
+    """
+    training = model.statistics
+    shifted = values.astype(np.float64)
+    actual = shifted[:, position]
+    lowest = np.minimum(actual, training.lowest[position])
+    highest = np.maximum(actual, training.highest[position])
+    shifted[:, position] = (actual + standard_deviations * training.scale[position]).clip(lowest, highest)
+    return model.positive(shifted)
+
+
+def _distances_to_landmarks(model: FeatureModel, filled: Floats) -> Floats:
+    """Return the distance, down and up each feature, to the nearest of the model's landmarks that reverses the call.
+
+    Landmarks are values of a feature that lie close enough together to show every change in the call.
+    """
+    calls = model.score(filled) > 0
+    nearest = np.full((*filled.shape, 2), np.inf)
     for position, scale in enumerate(model.statistics.scale):
-        grid = model.landmarks(position)
-        tried = np.repeat(filled, len(grid), axis=0)
-        tried[:, position] = np.tile(grid, len(filled))
-        reverses = (model.score(tried) > 0).reshape(len(filled), -1) != calls[:, None]
-        away = (grid - filled[:, position, None])[..., None] * DIRECTIONS / scale
-        found[:, position] = np.where(reverses[..., None] & (away > 0), away, np.inf).min(axis=1)
-    rows, positions, sides = np.nonzero(np.isfinite(found))
-    near, far, tried = np.zeros(len(rows)), found[rows, positions, sides], filled[rows]
-    for _ in range(_BISECTIONS if len(rows) else 0):
-        middle = (near + far) / 2
-        step = middle * DIRECTIONS[sides] * model.statistics.scale[positions]
-        tried[np.arange(len(rows)), positions] = filled[rows, positions] + step
-        reverses = (model.score(tried) > 0) != calls[rows]
-        near, far = np.where(reverses, near, middle), np.where(reverses, middle, far)
-    found[rows, positions, sides] = far
-    return found
+        landmarks = model.landmarks(position)
+        trials = np.repeat(filled, len(landmarks), axis=0)
+        trials[:, position] = np.tile(landmarks, len(filled))
+        reverses = (model.score(trials) > 0).reshape(len(filled), -1) != calls[:, None]
+        # The shape is (windows, landmarks, down and up). A landmark in the opposite direction is at less than 0.
+        offsets = (landmarks - filled[:, position, None])[..., None] * DIRECTIONS / scale
+        nearest[:, position] = np.where(reverses[..., None] & (offsets > 0), offsets, np.inf).min(axis=1)
+    return nearest
+
+
+def _bisect(model: FeatureModel, filled: Floats, upper_bounds: Floats) -> Floats:
+    """Narrow every finite distance down to the boundary of the call. Each step scores all the searches together."""
+    rows, positions, sides = np.nonzero(np.isfinite(upper_bounds))
+    if not rows.size:
+        return upper_bounds
+    calls = model.score(filled)[rows] > 0
+    trials = filled[rows]
+    too_short = np.zeros(len(rows))
+    far_enough = upper_bounds[rows, positions, sides]
+    for _ in range(_BISECTIONS):
+        middle = (too_short + far_enough) / 2
+        steps = middle * DIRECTIONS[sides] * model.statistics.scale[positions]
+        trials[np.arange(len(rows)), positions] = filled[rows, positions] + steps
+        reverses = (model.score(trials) > 0) != calls
+        too_short = np.where(reverses, too_short, middle)
+        far_enough = np.where(reverses, middle, far_enough)
+    narrowed = upper_bounds.copy()
+    narrowed[rows, positions, sides] = far_enough
+    return narrowed

@@ -6,11 +6,19 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from explanations.drawing import palette
-from explanations.drawing.figures import labelled_bars, new_figure, wrapped
+from explanations.drawing.figures import labelled_bars, mark_zero, new_figure, wrapped
 from explanations.methods import flips, moments
-from explanations.methods.inputs import amount, label_of, model_and_inputs, rounded_away
+from explanations.methods.inputs import (
+    FEWEST_DIGITS,
+    MOST_DIGITS,
+    amount,
+    call_in_words,
+    label_of,
+    model_and_inputs,
+    rounded_away,
+)
 from pipeline.clock import Time, plain
-from pipeline.predictors.feature_model import DIRECTIONS, FeatureModel, Values
+from pipeline.predictors.feature_model import FeatureModel, Values
 from pipeline.run import Run
 
 CHANGES_DRAWN = 8
@@ -18,10 +26,13 @@ CHANGES_DRAWN = 8
 
 @dataclass(frozen=True)
 class Change:
+    """A change of one feature from its `actual` value to the `needed` one, both in the feature's own unit."""
+
     column: str
     actual: float
     needed: float
     standard_deviations: float
+    """The size of the change, which is negative if the feature falls."""
 
     @property
     def label(self) -> str:
@@ -29,41 +40,59 @@ class Change:
 
     @property
     def exactly(self) -> str:
-        short = next((n for n in range(3, 8) if float(f"{self.needed:.{n}g}") == self.needed), 3)
-        digits = next((n for n in range(short, 8) if f"{self.needed:.{n}g}" != f"{self.actual:.{n}g}"), 8)
-        needed, actual = amount(self.needed, self.column, digits), amount(self.actual, self.column, digits)
-        return f"{needed} instead of {actual}"
+        """The change as a phrase, such as "12.4 µV instead of 9.1 µV"."""
+        digits = self._digits()
+        return f"{amount(self.needed, self.column, digits)} instead of {amount(self.actual, self.column, digits)}"
 
     @property
     def in_words(self) -> str:
-        return f"{'above' if self.needed > self.actual else 'below'} {self.exactly}"
+        """The change as a limit to be passed, such as "above 12.4 µV instead of 9.1 µV"."""
+        side = "above" if self.needed > self.actual else "below"
+        return f"{side} {self.exactly}"
+
+    def _digits(self) -> int:
+        """Return enough significant digits to show a rounded `needed` in full, and to tell it from `actual`."""
+        digits = FEWEST_DIGITS
+        for candidate in range(FEWEST_DIGITS, MOST_DIGITS + 1):
+            if float(f"{self.needed:.{candidate}g}") == self.needed:
+                digits = candidate
+                break
+        while digits <= MOST_DIGITS and f"{self.needed:.{digits}g}" == f"{self.actual:.{digits}g}":
+            digits += 1
+        return digits
 
 
 def changes_between(model: FeatureModel, window: Values, other: Values) -> list[Change]:
-    """Where two windows differ, largest first."""
+    """Return the changes that turn `window` into `other`, largest first. A feature that is missing is left out."""
     sizes = np.nan_to_num((other - window) / model.statistics.scale)
-    order = np.argsort(-np.abs(sizes), kind="stable")[: np.count_nonzero(sizes)]
-    return [Change(model.features[n], float(window[n]), float(other[n]), float(sizes[n])) for n in order]
+    largest_first = np.argsort(-np.abs(sizes), kind="stable")
+    return [
+        Change(model.features[position], float(window[position]), float(other[position]), float(sizes[position]))
+        for position in largest_first[: np.count_nonzero(sizes)]
+    ]
 
 
 @dataclass(frozen=True)
 class Counterfactual:
+    """The single changes that would each reverse the call on one window."""
+
     time: Time
     firing_power: float
     called: str
-    """`preictal`, `interictal`, or `missing` for a window without any of the model's features."""
+    """This is "preictal", "interictal", or "missing" for a window without any of the model's features."""
     changes: list[Change]
-    """Smallest first. Each stays within what training saw, and was checked by predicting again."""
+    """The smallest comes first. Each stays within what training saw, and was checked by predicting again."""
 
     @property
     def summary(self) -> str:
-        start = f"At {plain(self.time)} the Firing Power was {self.firing_power:.2f}"
+        """The sentences above the list of changes."""
+        opening = f"At {plain(self.time)} the Firing Power was {self.firing_power:.2f}"
         if self.called == "missing":
-            return f"{start}. This window has none of the model's features, so it counts as not preictal."
-        start += f", and the model called this window {self.called}."
+            return f"{opening}. This window has none of the model's features, so it counts as not preictal."
+        opening += f", and the model called this window {self.called}."
         if not self.changes:
-            return f"{start} No single feature reverses that within the range seen in training."
-        return f"{start} It would have said {self.opposite} if any one of these had been so:"
+            return f"{opening} No single feature reverses that within the range seen in training."
+        return f"{opening} It would have said {self.opposite} if any one of these had been so:"
 
     @property
     def opposite(self) -> str:
@@ -79,27 +108,41 @@ class Counterfactual:
             return figure
         axes = chart.subplots()
         colour = palette.PREICTAL if self.opposite == "preictal" else palette.INTERICTAL
-        labelled_bars(axes, [""] * len(shown), [change.standard_deviations for change in shown], colour, "")
-        axes.set_yticks(range(len(shown)), [f"{wrapped(c.label, 64)}\n{c.in_words}" for c in shown])
+        # The labels are set afterwards, because wrapping them would remove the line break before each value.
+        labelled_bars(axes, [""] * len(shown), [change.standard_deviations for change in shown], colour)
+        axes.set_yticks(range(len(shown)), [f"{wrapped(change.label, 64)}\n{change.in_words}" for change in shown])
         axes.set_xlabel("Change needed (standard deviations)")
-        axes.axvline(0, color=palette.MUTED, linewidth=0.8)
+        mark_zero(axes)
         return figure
 
 
 def explain(run: Run, moment: moments.Moment | None = None) -> Counterfactual:
-    """For the moment's last window."""
+    """Find the changes for the last window of `moment`, or of the first moment that is proposed."""
     model, inputs = model_and_inputs(run)
     row = moments.or_first(run, moment).rows(run).stop - 1
-    window, when, power = inputs[row : row + 1], run.timeline.times[row], float(run.firing_power[row])
+    window = inputs[row]
+    time = run.timeline.times[row]
+    power = float(run.firing_power[row])
     if np.isnan(window).all():
-        return Counterfactual(when, power, "missing", [])
-    (positive,), (away,), changes = model.positive(window), flips.distances(model, window), []
-    for position in np.flatnonzero(np.isfinite(away).any(axis=1)):
-        changed = window.astype(np.float64)
-        own, seen = changed[0, position], model.statistics
-        step = away[position].min() * DIRECTIONS[away[position].argmin()] * seen.scale[position]
-        changed[0, position] = np.clip(rounded_away(own + step, own), seen.lowest[position], seen.highest[position])
-        if model.positive(changed)[0] != positive:
-            changes += changes_between(model, window[0], changed[0])
+        return Counterfactual(time, power, "missing", [])
+
+    (is_preictal,) = model.positive(window[None])
+    (distances,) = flips.distances(model, window[None])
+    changes = []
+    for position in np.flatnonzero(np.isfinite(distances).any(axis=1)).tolist():
+        changed = _with_feature_moved(model, window, position, flips.shorter_way(distances[position]))
+        (becomes_preictal,) = model.positive(changed[None])
+        if becomes_preictal != is_preictal:
+            changes += changes_between(model, window, changed)
     changes.sort(key=lambda change: abs(change.standard_deviations))
-    return Counterfactual(when, power, "preictal" if positive else "interictal", changes)
+    return Counterfactual(time, power, call_in_words(is_preictal), changes)
+
+
+def _with_feature_moved(model: FeatureModel, window: Values, position: int, standard_deviations: float) -> Values:
+    """Return a copy of a window in which one feature has moved to a round number within the training range."""
+    training = model.statistics
+    changed = window.astype(np.float64)
+    actual = changed[position]
+    needed = rounded_away(actual + standard_deviations * training.scale[position], actual)
+    changed[position] = np.clip(needed, training.lowest[position], training.highest[position])
+    return changed

@@ -1,9 +1,8 @@
 """Counterfactuals of a whole moment: for its windows, for its alarm, and the nearest real interictal window."""
 
+import math
 from bisect import bisect_left
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -11,16 +10,28 @@ from numpy.typing import NDArray
 
 from explanations.drawing.figures import NONE_FOUND, Section, text_figure
 from explanations.methods import flips, moments
-from explanations.methods.inputs import amount, judged_rows, label_of, model_and_inputs, rounded_away, sample
+from explanations.methods.inputs import (
+    MOST_DIGITS,
+    amount,
+    call_in_words,
+    judged_rows,
+    label_of,
+    model_and_inputs,
+    rounded_away,
+    sample,
+)
 from explanations.moments.counterfactual import Change, changes_between
 from pipeline.alarms import firing_power
 from pipeline.clock import Time, plain
 from pipeline.periods import Phase
-from pipeline.predictors.feature_model import DIRECTIONS, FeatureModel
+from pipeline.predictors.feature_model import DIRECTIONS, FeatureModel, Values
+from pipeline.predictors.protocol import Floats
 from pipeline.run import Run
+from pipeline.timeline import Timeline
 
 SHOWN = 3
 MAX_WINDOWS = 1500
+"""No more windows than this are searched at once."""
 
 
 @dataclass(frozen=True)
@@ -29,127 +40,214 @@ class Shift:
 
     column: str
     typical: float
+    """The feature's median in those windows."""
     change: float
+    """The shift in the feature's own unit."""
     standard_deviations: float
     result: float
-    """From predicting again: how many windows it reverses, or for an alarm the highest Firing Power left."""
+    """What predicting again gave: how many windows it reverses or, for an alarm, the highest Firing Power left."""
 
     @property
     def in_words(self) -> str:
-        side, column = "higher" if self.change > 0 else "lower", self.column
+        """The shift as a sentence's subject, such as "Lowering theta power at T7 by 3 µV² (0.5 SD) from about 20 µV²"."""
+        verb = "Raising" if self.change > 0 else "Lowering"
+        size = amount(abs(self.change), self.column, MOST_DIGITS)
         return (
-            f"{label_of(column)} {side} by {amount(abs(self.change), column, 7)} (from about "
-            f"{amount(self.typical, column)}; {abs(self.standard_deviations):.2g} SD)"
+            f"{verb} {label_of(self.column)} by {size} ({abs(self.standard_deviations):.2g} SD) "
+            f"from about {amount(self.typical, self.column)}"
         )
 
 
 @dataclass(frozen=True)
 class WhatIf:
+    """What would have changed a moment, which is shown as up to three short lists."""
+
     when: str
     called: str
+    """The call that is to be reversed."""
     windows: int
-    """How many of the moment's windows had the call that is to be reversed."""
+    """How many of the moment's windows had that call."""
     top: list[Shift]
+    """The smallest shifts that reverse at least half of those windows."""
     alarm: list[Shift] | None
-    """None for a moment in which Firing Power stays under the threshold."""
+    """The smallest shifts that prevent the alarm. It is None if Firing Power stayed under the threshold anyway."""
     nearest_time: Time | None
     nearest: list[Change]
+    """The largest differences between the key window and the real interictal window at `nearest_time`."""
 
     @property
     def sections(self) -> list[Section]:
         heading = f"To reverse at least half of the {self.windows} windows called {self.called}, {self.when}"
-        found = [(heading, [f"{s.in_words}: reverses {s.result:.0f}" for s in self.top] or [NONE_FOUND])]
+        lines = [f"{shift.in_words} reverses {shift.result:.0f} of them." for shift in self.top]
+        sections = [(heading, lines or [NONE_FOUND])]
         if self.alarm is not None:
-            lines = [f"{s.in_words}: peaks at {s.result:.3f}" for s in self.alarm]
-            found.append(("To keep Firing Power under the threshold, with no alarm", lines or [NONE_FOUND]))
+            lines = [f"{shift.in_words} leaves a peak of {shift.result:.3f}." for shift in self.alarm]
+            sections.append(("To keep Firing Power under the threshold, with no alarm", lines or [NONE_FOUND]))
         if self.nearest_time is not None:
-            heading = f"The most similar real interictal window, at {plain(self.nearest_time)}, differs most in"
-            found.append((heading, [f"{c.label}: {c.exactly}" for c in self.nearest]))
-        return found
+            heading = f"How the most similar real interictal window, at {plain(self.nearest_time)}, differs"
+            sections.append((heading, [f"Its {change.label} is {change.exactly}." for change in self.nearest]))
+        return sections
 
     def draw(self) -> Figure:
         return text_figure(self.sections)
 
 
+@dataclass(frozen=True, eq=False)
+class _HighStretch:
+    """All the windows whose calls kept Firing Power above the threshold around one peak."""
+
+    run: Run
+    timeline: Timeline
+    values: Values
+
+    def highest_power(self, calls: NDArray[np.bool_]) -> float:
+        """Return the peak that Firing Power would reach if the windows got these calls."""
+        return float(firing_power(self.timeline, calls, self.run.sop_minutes).max())
+
+    def smallest_sufficient(self, distances: Floats, calls: NDArray[np.bool_]) -> float | None:
+        """Return the smallest shift that keeps Firing Power under the threshold, or None if no shift does.
+
+        Args:
+            distances: How far one feature must move, in one direction, for each window to be called interictal.
+            calls: Which windows were called preictal. The others have a distance of 0.
+        """
+
+        def is_sufficient(shift: float) -> bool:
+            still_preictal = distances > shift
+            return self.highest_power(still_preictal) <= self.run.settings.threshold
+
+        # A larger shift never reverses fewer windows, so the smallest sufficient one can be found by bisection.
+        shifts = np.unique(distances[calls & np.isfinite(distances)])
+        first = bisect_left(shifts, True, key=is_sufficient)
+        return shifts[first] if first < len(shifts) else None
+
+
 def explain(run: Run, moment: moments.Moment | None = None) -> WhatIf:
+    """Find what would have changed `moment`, or the first moment that is proposed.
+
+    If its Firing Power passed the threshold, its preictal calls are to be reversed. Otherwise its interictal ones are.
+    """
     moment = moments.or_first(run, moment)
     model, inputs = model_and_inputs(run)
-    rows, high = judged_rows(run, moment.rows(run)), moment.is_high(run)
-    rows = sample(rows[model.positive(inputs[rows]) == high], MAX_WINDOWS)
-    alarm = list(islice(_under_the_threshold(run, moment), SHOWN)) if high else None
-    called = "preictal" if high else "interictal"
-    return WhatIf(moment.when, called, len(rows), top_shifts(run, rows), alarm, *_nearest(run, moment))
-
-
-def _short(model: FeatureModel, position: int, size: float) -> float:
-    """A shift in standard deviations, made a short number in the feature's own unit."""
-    return float(rounded_away(size * model.statistics.scale[position], 0) / model.statistics.scale[position])
-
-
-def _shift(run: Run, values: NDArray[np.float32], position: int, size: float, result: float) -> Shift:
-    model, _ = model_and_inputs(run)
-    typical = float(np.nanmedian(values[:, position]))
-    return Shift(model.features[position], typical, size * model.statistics.scale[position], size, result)
+    is_high = moment.is_high(run)
+    rows = judged_rows(run, moment.rows(run))
+    rows_to_reverse = sample(rows[model.positive(inputs[rows]) == is_high], MAX_WINDOWS)
+    nearest_time, nearest_changes = _nearest_interictal(run, moment)
+    return WhatIf(
+        when=moment.when,
+        called=call_in_words(is_high),
+        windows=len(rows_to_reverse),
+        top=top_shifts(run, rows_to_reverse),
+        alarm=_shifts_against_alarm(run, moment) if is_high else None,
+        nearest_time=nearest_time,
+        nearest=nearest_changes,
+    )
 
 
 def top_shifts(run: Run, rows: NDArray[np.intp]) -> list[Shift]:
-    """The features with the smallest median change, among windows that all have the same call."""
+    """Return the smallest shifts of single features that reverse at least half of the test windows at `rows`.
+
+    Those windows must all have the same call. Each shift is checked by predicting again.
+    """
     model, inputs = model_and_inputs(run)
     if not rows.size:
         return []
-    values, middle = inputs[rows], (len(rows) - 1) // 2
-    medians, calls = np.partition(flips.distances(model, values), middle, axis=0)[middle], model.positive(values)
+    values = inputs[rows]
+    calls = model.positive(values)
+    half = math.ceil(len(rows) / 2)
+    # The shape is (features, down and up).
+    median_distances = np.partition(flips.distances(model, values), half - 1, axis=0)[half - 1]
     shifts: list[Shift] = []
-    for position in np.argsort(medians.min(axis=1), kind="stable").tolist():
-        size = float(medians[position].min() * DIRECTIONS[medians[position].argmin()])
+    for position in np.argsort(median_distances.min(axis=1), kind="stable").tolist():
+        size = flips.shorter_way(median_distances[position])
         if len(shifts) == SHOWN or not np.isfinite(size):
             break
-        size = _short(model, position, size)
-        if (reversed_ := int((flips.shifted(model, values, position, size) != calls).sum())) > middle:
-            shifts.append(_shift(run, values, position, size, reversed_))
+        size = _rounded_shift(model, position, size)
+        reversed_count = int((flips.calls_after_shift(model, values, position, size) != calls).sum())
+        if reversed_count >= half:
+            shifts.append(_shift(model, values, position, size, reversed_count))
     return shifts
 
 
-def _under_the_threshold(run: Run, moment: moments.Moment) -> Iterator[Shift]:
-    """Smallest first. A shift covers all the time that Firing Power stayed high, or the alarm would only come later."""
-    model, inputs = model_and_inputs(run)
-    threshold, times, peak = run.settings.threshold, run.timeline.times, moment.peak(run)
-    low = np.flatnonzero(np.r_[True, run.firing_power <= threshold, True]) - 1
-    first, stop = low[low < peak][-1] + 1, low[low > peak][0]
-    rows = slice(moments.ending_at(run, times[first]).rows(run).start, stop)
-    timeline, values = run.timeline.part(rows), inputs[rows]
-    calls = model.positive(values)
+def _shifts_against_alarm(run: Run, moment: moments.Moment) -> list[Shift]:
+    """Return the smallest shifts, each of a different feature, that keep Firing Power under the threshold."""
+    model, _ = model_and_inputs(run)
+    stretch = _high_stretch(run, moment.peak(run))
+    shifts: dict[int, Shift] = {}
+    for distance, position, side in _candidates_against_alarm(model, stretch):
+        if len(shifts) == SHOWN:
+            break
+        if position in shifts:
+            continue
+        size = _rounded_shift(model, position, distance * DIRECTIONS[side])
+        peak = stretch.highest_power(flips.calls_after_shift(model, stretch.values, position, size))
+        if peak <= run.settings.threshold:
+            shifts[position] = _shift(model, stretch.values, position, size, peak)
+    return list(shifts.values())
 
-    def highest(positive: NDArray[np.bool_]) -> float:
-        return float(firing_power(timeline, positive, run.sop_minutes).max())
 
-    away = np.zeros((len(values), len(model.features), 2))
-    for part in np.array_split(np.flatnonzero(calls), -(-calls.sum() // MAX_WINDOWS) or 1):
-        away[part] = flips.distances(model, values[part])
+def _high_stretch(run: Run, peak: int) -> _HighStretch:
+    """Return the windows behind all the time for which Firing Power stayed high around the row `peak`.
+
+    A shift has to cover all of that time, or the alarm would only come later.
+    """
+    _, inputs = model_and_inputs(run)
+    # The rows just outside the test period count as low, so that there is a low row on each side of the peak.
+    low_rows = np.flatnonzero(np.r_[True, run.firing_power <= run.settings.threshold, True]) - 1
+    first_high = low_rows[low_rows < peak][-1] + 1
+    stop = low_rows[low_rows > peak][0]
+    start = moments.ending_at(run, run.timeline.times[first_high]).rows(run).start
+    rows = slice(start, stop)
+    return _HighStretch(run, run.timeline.part(rows), inputs[rows])
+
+
+def _candidates_against_alarm(model: FeatureModel, stretch: _HighStretch) -> list[tuple[float, int, int]]:
+    """Return each shift that should prevent the alarm, smallest first, as its distance, feature and side."""
+    calls = model.positive(stretch.values)
+    preictal_rows = np.flatnonzero(calls)
+    distances = np.zeros((len(calls), len(model.features), len(DIRECTIONS)))
+    for first in range(0, len(preictal_rows), MAX_WINDOWS):
+        batch = preictal_rows[first : first + MAX_WINDOWS]
+        distances[batch] = flips.distances(model, stretch.values[batch])
     candidates = []
-    for position, side in np.ndindex(away.shape[1:]):
-        own = away[:, position, side]
-        sizes = np.unique(own[calls & np.isfinite(own)])
-        enough = bisect_left(sizes, True, key=lambda size, own=own: highest(own > size) <= threshold)  # type: ignore[misc]
-        if enough < len(sizes):
-            candidates.append((sizes[enough], position, side))
-    done = set()
-    for size, position, side in sorted(candidates):
-        signed = _short(model, position, size * DIRECTIONS[side])
-        if position not in done and (left := highest(flips.shifted(model, values, position, signed))) <= threshold:
-            done.add(position)
-            yield _shift(run, values, position, signed, left)
+    for position, side in np.ndindex(distances.shape[1:]):
+        distance = stretch.smallest_sufficient(distances[:, position, side], calls)
+        if distance is not None:
+            candidates.append((distance, position, side))
+    return sorted(candidates)
 
 
-def _nearest(run: Run, moment: moments.Moment) -> tuple[Time | None, list[Change]]:
-    """To the key window: of those outside the moment that were interictal, complete and called interictal."""
+def _rounded_shift(model: FeatureModel, position: int, standard_deviations: float) -> float:
+    """Enlarge a shift, in standard deviations, until it is a round number in the feature's own unit."""
+    scale = model.statistics.scale[position]
+    return float(rounded_away(standard_deviations * scale, 0) / scale)
+
+
+def _shift(model: FeatureModel, values: Values, position: int, standard_deviations: float, result: float) -> Shift:
+    return Shift(
+        column=model.features[position],
+        typical=float(np.nanmedian(values[:, position])),
+        change=standard_deviations * model.statistics.scale[position],
+        standard_deviations=standard_deviations,
+        result=result,
+    )
+
+
+def _nearest_interictal(run: Run, moment: moments.Moment) -> tuple[Time | None, list[Change]]:
+    """Return the time of the real window that is most like the moment's key window, and its largest differences.
+
+    That window lies outside the moment, was interictal, was called interictal, and has every feature that the key
+    window has. If there is none, the time is None.
+    """
     model, inputs = model_and_inputs(run)
     window = inputs[moment.key_row(run)]
-    usable = (run.periods.phase == Phase.INTERICTAL) & ~model.positive(inputs)
-    usable &= ~np.isnan(inputs[:, ~np.isnan(window)]).any(axis=1)
-    usable[moment.rows(run)] = False
-    if not usable.any() or np.isnan(window).all():
+    is_known = ~np.isnan(window)
+    is_candidate = (run.periods.phase == Phase.INTERICTAL) & ~model.positive(inputs)
+    is_candidate &= ~np.isnan(inputs[:, is_known]).any(axis=1)
+    is_candidate[moment.rows(run)] = False
+    if not is_candidate.any() or not is_known.any():
         return None, []
-    rows = np.flatnonzero(usable)
-    row = rows[np.nansum(((inputs[rows] - window) / model.statistics.scale) ** 2, axis=1).argmin()]
-    return run.timeline.times[row], changes_between(model, window, inputs[row])[:SHOWN]
+    rows = np.flatnonzero(is_candidate)
+    squared_distances = np.nansum(((inputs[rows] - window) / model.statistics.scale) ** 2, axis=1)
+    nearest = rows[squared_distances.argmin()]
+    return run.timeline.times[nearest], changes_between(model, window, inputs[nearest])[:SHOWN]
