@@ -1,4 +1,4 @@
-"""SHAP values of any model of features, and checks on how far an attribution can be trusted."""
+"""The SHAP values of a predictor's test windows, for any model of features."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from explanations.methods.deletion import Deletion, Masks, deletion_check
 from explanations.methods.inputs import TOWARDS, judged_rows, model_and_inputs, sample, score_unit
 from pipeline.clock import Times
 from pipeline.features.catalogue import Column
@@ -15,76 +16,53 @@ from pipeline.predictors.protocol import Floats
 from pipeline.run import Run
 
 WINDOWS = 1000
+"""A summary of SHAP values rests on a sample of at most this many windows."""
 ORDERS = 3
-"""Random orders of the features, each also reversed, where SHAP values have no closed form."""
-MOST_DELETED = 5
-
-
-@dataclass(frozen=True)
-class Deletion:
-    """How far the score moves against the call when the top `count` parts are replaced, and when random ones are."""
-
-    count: int
-    top: float
-    random: float
-    of: str = "score"
-
-    def in_words(self, parts: str) -> str:
-        return (
-            f"Replacing the top {self.count} of the {parts} moves the {self.of} {self.top:.2f} against the call; "
-            f"replacing random ones moves it {self.random:.2f}."
-        )
-
-
-def deletion_check(
-    values: Floats, scores: Floats, masked: Callable[[NDArray[np.bool_]], Floats], side: int | None = None
-) -> Deletion:
-    """`values` has a row of attributions for each of `scores`. `masked` scores those rows with only some parts kept.
-
-    The call is the `side` of 0, or else the one that each score is on.
-    """
-    count = max(min(MOST_DELETED, values.shape[1] // 3), 1)
-    sides = np.full(len(scores), side) if side else np.where(scores > 0, 1, -1)
-
-    def moved(priority: Floats) -> float:
-        kept = np.argsort(np.argsort(-priority, axis=1), axis=1) >= count
-        return float((sides * (scores - masked(kept))).mean())
-
-    randoms = np.random.default_rng(0).random((max(3, 20 // len(values)), *values.shape))
-    if len(values) == 1:  # Then `masked` takes any number of rows, and one call does for all.
-        randoms = randoms.transpose(1, 0, 2)
-    return Deletion(count, moved(sides[:, None] * values), float(np.mean([moved(each) for each in randoms])))
+"""Where SHAP values have no closed form, they average this many random orders of the features, and their reverses."""
+_SMALLEST_ERROR_SHOWN = 1e-6
+_GROUPS_OF_FAMILIES = {"ratio": "band ratios", "wavelet": "wavelet energies", "own": "your own"}
 
 
 @dataclass(frozen=True, eq=False)
 class Attribution:
+    """The SHAP values of some windows or segments, with the checks on them."""
+
     columns: list[str]
-    """Most influential first."""
+    """The features, with the most influential first."""
     times: Times
+    """The end of each window. It is empty for segments."""
     values: Floats
-    """One row a window. With `base_value`, a row adds up to the model's score."""
+    """The shape is (windows, features). With `base_value`, a row adds up to the model's score."""
     feature_values: Floats
     base_value: float
     unit: str
     additivity_error: float
+    """The largest difference between a row's sum and the real model's score."""
     deletion: Deletion
     towards: str = TOWARDS
+    """The axis label that says what the two directions mean."""
     title: str = ""
     method: str = ""
+    """A sentence that says how the values were computed, where there is more than one way."""
 
     @property
     def note(self) -> str:
-        error = "0.000001" if self.additivity_error < 1e-6 else f"{self.additivity_error:.1g}"
-        adds = f"The values add up to the model's score within {error}."
-        return f"{self.method} {adds} {self.deletion.in_words('features')}".strip()
+        """The sentences under the figure, which give the method and the checks."""
+        if self.additivity_error < _SMALLEST_ERROR_SHOWN:
+            error = f"{_SMALLEST_ERROR_SHOWN:f}"
+        else:
+            error = f"{self.additivity_error:.1g}"
+        additivity = f"The values add up to the model's score within {error}."
+        return f"{self.method} {additivity} {self.deletion.in_words('features')}".strip()
 
-    def totals(self, group: Callable[[Column], str]) -> dict[str, Floats]:
-        """Each group's sum in each window, the most influential group first."""
+    def totals(self, group_of: Callable[[Column], str]) -> dict[str, Floats]:
+        """Return the sum of each group's SHAP values in each window, with the most influential group first."""
         sums: dict[str, Floats] = {}
         for column, values in zip(self.columns, self.values.T, strict=True):
-            name = group(Column.parse(column))
-            sums[name] = sums.get(name, 0) + values
-        return dict(sorted(sums.items(), key=lambda item: -np.abs(item[1]).mean()))
+            group = group_of(Column.parse(column))
+            sums[group] = sums.get(group, 0) + values
+        ranked = sorted(sums, key=lambda group: -np.abs(sums[group]).mean())
+        return {group: sums[group] for group in ranked}
 
 
 def channel_of(column: Column) -> str:
@@ -92,53 +70,78 @@ def channel_of(column: Column) -> str:
 
 
 def band_of(column: Column) -> str:
+    """Return the frequency band of a feature or, if it has no single band, the name of its sort."""
     feature = column.feature
     if len(feature.bands) == 1:
+        # The bands gamma1 to gamma4 count as one.
         return feature.bands[0].rstrip("1234")
-    return {"ratio": "band ratios", "wavelet": "wavelet energies", "own": "your own"}.get(
-        feature.family, "whole signal"
-    )
+    return _GROUPS_OF_FAMILIES.get(feature.family, "whole signal")
+
+
+def by_influence(values: Floats) -> NDArray[np.intp]:
+    """Return the positions of the columns of some SHAP values, from the largest mean size to the smallest."""
+    return np.argsort(-np.abs(values).mean(axis=0), kind="stable")
 
 
 def attribute(run: Run, rows: NDArray[np.intp]) -> Attribution:
-    """The SHAP values of these test windows, checked against the real model."""
+    """Return the SHAP values of the test windows at `rows`, checked against the real model.
+
+    Raises:
+        InputError: The run has no model of features.
+    """
     model, inputs = model_and_inputs(run)
-    filled = model.statistics.fill(inputs[rows])
-    (values, base), scores = _shap_values(model, filled), model.score(filled)
-    order = np.argsort(-np.abs(values).mean(axis=0), kind="stable")
+    windows = model.statistics.fill(inputs[rows])
+    scores = model.score(windows)
+    values, base_value = shap_values(model, windows)
+
+    def score_masked(kept: Masks) -> Floats:
+        return model.score(np.where(kept, windows, model.statistics.mean))
+
+    order = by_influence(values)
     return Attribution(
         columns=[model.features[position] for position in order],
         times=run.timeline.times[rows],
         values=values[:, order],
-        feature_values=filled[:, order],
-        base_value=base,
+        feature_values=windows[:, order],
+        base_value=base_value,
         unit=score_unit(model),
-        additivity_error=float(np.abs(values.sum(axis=1) + base - scores).max()),
-        deletion=deletion_check(
-            values, scores, lambda kept: model.score(np.where(kept, filled, model.statistics.mean))
-        ),
+        additivity_error=float(np.abs(values.sum(axis=1) + base_value - scores).max()),
+        deletion=deletion_check(values, scores, score_masked),
     )
 
 
 @lru_cache(maxsize=4)
 def overall(run: Run) -> Attribution:
-    """Of a random sample of the test windows."""
+    """Return the SHAP values of a random sample of the run's test windows. Several figures share the result."""
     return attribute(run, sample(judged_rows(run), WINDOWS))
 
 
 def most_influential(run: Run) -> Sequence[int]:
-    """The positions of the model's features."""
-    features = model_and_inputs(run)[0].features
-    return [features.index(column) for column in overall(run).columns]
+    """Return the positions of the model's features, with the most influential first."""
+    model, _ = model_and_inputs(run)
+    return [model.features.index(column) for column in overall(run).columns]
 
 
-def _shap_values(model: FeatureModel, filled: Floats) -> tuple[Floats, float]:
-    """Trees are compared with their training windows, and other models with the mean of those."""
-    if exact := model.exact_shap(filled):
-        return exact
-    base = float(model.score(model.statistics.mean[None])[0])
-    values, rng = np.zeros(filled.shape), np.random.default_rng(0)
-    for shuffled in (rng.permutation(filled.shape[1]) for _ in range(ORDERS)):
+def shap_values(model: FeatureModel, windows: Floats) -> tuple[Floats, float]:
+    """Return the SHAP values of windows without missing features, and the base value that they add to.
+
+    The values are exact if the model can compute them itself. Trees are compared with their training windows, and
+    other models with the mean of those.
+    """
+    return model.exact_shap(windows) or _shap_by_permutation(model, windows)
+
+
+def _shap_by_permutation(model: FeatureModel, windows: Floats) -> tuple[Floats, float]:
+    """Estimate SHAP values against the mean training window, and return them with that window's score.
+
+    The features go from their means to their real values one after another, and each is credited with the change in
+    the score at its turn. All the windows share each order, so that the model scores them together.
+    """
+    base_value = float(model.score(model.statistics.mean[None])[0])
+    values = np.zeros(windows.shape)
+    rng = np.random.default_rng(0)
+    for _ in range(ORDERS):
+        shuffled = rng.permutation(windows.shape[1])
         for order in (shuffled, shuffled[::-1]):
-            values[:, order] += np.diff(model.scores_along(filled, order), axis=1, prepend=base)
-    return values / (2 * ORDERS), base
+            values[:, order] += np.diff(model.scores_along(windows, order), axis=1, prepend=base_value)
+    return values / (2 * ORDERS), base_value

@@ -1,29 +1,35 @@
-"""LIME: a weighted linear fit to a model's scores as parts of one window are replaced at random."""
+"""LIME of one window: a linear fit to the model's scores as features are replaced by their training means."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from explanations.drawing.figures import new_figure, push_bars
+from explanations.drawing.figures import new_figure, push_bars, set_title
 from explanations.methods import moments
-from explanations.methods.inputs import TOWARDS, amount, judged_rows, label_of, model_and_inputs, score_unit
-from explanations.methods.surrogates import Surrogate, fit_surrogate
+from explanations.methods.deletion import Masks
+from explanations.methods.inputs import TOWARDS, judged_rows, label_with_amount, model_and_inputs, score_unit
+from explanations.methods.surrogates import Surrogate, fit_by_masking
 from pipeline.clock import Time, plain
 from pipeline.predictors.protocol import Floats
 from pipeline.run import Run
 
+SAMPLES = 3000
 FEATURES_DRAWN = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Lime:
+    """The LIME weights of one window or segment, which are drawn as bars."""
+
     time: Time | None
+    """The end of the window. A segment has no time, and has a `title` instead."""
     columns: tuple[str, ...]
     feature_values: Floats
     surrogate: Surrogate
     unit: str
     towards: str = TOWARDS
+    """The axis label that says what the two directions mean."""
     title: str = ""
 
     @property
@@ -33,19 +39,22 @@ class Lime:
     def draw(self) -> Figure:
         weights = self.surrogate.weights
         shown = np.argsort(-np.abs(weights))[:FEATURES_DRAWN].tolist()
-        labels = [f"{label_of(self.columns[n])}: {amount(self.feature_values[n], self.columns[n])}" for n in shown]
+        labels = [label_with_amount(self.columns[position], self.feature_values[position]) for position in shown]
         figure = new_figure(10, 2.1 + 0.3 * len(shown))
         axes = figure.subplots()
         push_bars(axes, labels, weights[shown].tolist(), f"LIME weight ({self.unit})\n{self.towards}")
-        axes.set_title(self.title if self.time is None else plain(self.time), loc="left", fontsize=11)
+        set_title(axes, self.title if self.time is None else plain(self.time))
         return figure
 
 
 def explain(run: Run, moment: moments.Moment | None = None) -> Lime:
+    """Fit LIME to the key window of `moment`, or of the first moment that is proposed."""
     model, inputs = model_and_inputs(run)
     row = moments.or_first(run, moment).key_row(run)
     (window,) = model.statistics.fill(inputs[judged_rows(run, slice(row, row + 1))])
-    surrogate = fit_surrogate(
-        lambda kept: model.score(np.where(kept, window, model.statistics.mean)), len(window), 3000
-    )
+
+    def score_masked(kept: Masks) -> Floats:
+        return model.score(np.where(kept, window, model.statistics.mean))
+
+    surrogate = fit_by_masking(score_masked, len(window), SAMPLES)
     return Lime(run.timeline.times[row], model.features, window, surrogate, score_unit(model))

@@ -1,18 +1,30 @@
-"""The LIME weights of one segment."""
+"""The LIME weights of one segment, which were fitted while its fold's model existed."""
 
 import numpy as np
 
-from explanations.methods.attribution import Deletion
-from explanations.methods.segment_cases import case_at, in_words, towards_label
+from explanations.methods.segment_cases import case_at, in_words, mean_deletion, towards_label
 from explanations.methods.surrogates import Surrogate
 from explanations.moments.lime import Lime
 from pipeline.segments.run import SegmentRun
 
 
 def explain(run: SegmentRun, at: str = "") -> Lime:
+    """Return the stored LIME of the segment whose number is `at`, or of the first one that the run explained."""
     case = case_at(run, at)
-    found = case["lime"]
-    deletion = Deletion(**found["deletion"] | {"of": "probability"})
-    surrogate = Surrogate(**found | {"weights": np.array(found["weights"]), "deletion": deletion})
-    columns, sizes, towards = tuple(case["columns"]), np.array(case["sizes"]), towards_label(run, case["called"])
-    return Lime(None, columns, sizes, surrogate, "probability", towards, in_words(run, case))
+    stored = case["lime"]
+    assert stored is not None, "Every segment that can be chosen has LIME."
+    surrogate = Surrogate(
+        weights=np.array(stored["weights"]),
+        fit=stored["fit"],
+        stability=stored["stability"],
+        deletion=mean_deletion([stored["deletion"]]),
+    )
+    return Lime(
+        time=None,
+        columns=tuple(case["columns"]),
+        feature_values=np.array(case["sizes"]),
+        surrogate=surrogate,
+        unit="probability",
+        towards=towards_label(run, case["called"]),
+        title=in_words(run, case),
+    )

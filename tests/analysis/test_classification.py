@@ -134,22 +134,9 @@ def test_a_model_of_signals_is_explained_by_band_or_channel(channels, planted):
         )
 
 
-def test_kernel_shap_is_exact_for_few_parts_and_close_for_many():
-    import shap
-
-    from explanations.methods.kernel_shap import coalitions, shapley_values
-
-    rng = np.random.default_rng(0)
-    for parts, tolerance in ((6, 1e-9), (12, 0.05)):
-        weights, background, row = rng.normal(size=(parts, 8)) / 3, rng.normal(size=(20, parts)), rng.normal(size=parts)
-
-        def model(x, weights=weights):
-            return np.tanh(x @ weights).sum(axis=-1)
-
-        scores = model(np.where(coalitions(parts, 500)[0][:, None], row, background)).mean(axis=1, keepdims=True)
-        ours = shapley_values(parts, 500, scores, model(background).mean(keepdims=True), model(row[None]))
-        exact = shap.KernelExplainer(model, background).shap_values(row, nsamples=2**parts, l1_reg=False, silent=True)
-        np.testing.assert_allclose(ours[:, 0], exact, atol=tolerance)
+def test_classifying_again_gives_the_same_explanations(table):
+    settings = SegmentSettings("knn", holdout=True)
+    assert classify(table, settings).explained == classify(table, settings).explained
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import shap as library
+import xgboost
 from sklearn.inspection import partial_dependence
 
 from explanations.data import to_json
@@ -71,8 +73,6 @@ def test_shap_values_add_up_to_the_score_that_made_the_calls(simulated, model):
 
 
 def test_linear_shap_and_lime_equal_the_shap_library(table_run):
-    import shap as library
-
     model, ours = table_run.model, shap.explain(table_run)
     explainer = library.LinearExplainer(as_logistic(model), model.statistics.mean[None])
     expected = explainer.shap_values(inputs_at(table_run, ours.times))
@@ -80,6 +80,25 @@ def test_linear_shap_and_lime_equal_the_shap_library(table_run):
     local = lime.explain(table_run)
     assert local.surrogate.weights == pytest.approx(explainer.shap_values(local.feature_values), abs=1e-3)
     assert local.surrogate.fit == pytest.approx(1)
+
+
+def test_the_shap_values_of_trees_equal_the_shap_library(simulated):
+    run = simulated.run("xgboost")
+    model, ours = run.model, shap.explain(run)
+    booster = xgboost.Booster(model_file=bytearray(model.trees))
+    expected = library.TreeExplainer(booster).shap_values(model.statistics.standardise(inputs_at(run, ours.times)))
+    positions = [model.features.index(name) for name in ours.columns]
+    assert ours.values == pytest.approx(expected[:, positions], abs=1e-4)
+
+
+def test_an_ensembles_shap_values_are_near_those_of_the_shap_library(table_patient):
+    run = train(table_patient, replace(QUICK, k_grid=(2,)), predictor="svm", columns=table_patient.columns[2:6])
+    model, ours = run.model, shap.explain(run)
+    # With so few features, KernelExplainer tries every coalition and is exact.
+    explainer = library.KernelExplainer(model.score, model.statistics.mean[None])
+    exact = explainer.shap_values(inputs_at(run, ours.times[:200]), l1_reg=False, silent=True)
+    exact = exact[:, [model.features.index(name) for name in ours.columns]]
+    assert np.abs(ours.values[:200] - exact).mean() < 0.02 * np.abs(exact).mean()
 
 
 def test_an_ensembles_shap_values_are_near_those_of_all_orders(table_patient):
