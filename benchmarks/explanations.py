@@ -1,52 +1,110 @@
-"""Explanations of a typical patient, through the library, the command and the browser."""
+"""Explanations of a typical patient, through the library, the command and the browser.
 
+`python -m benchmarks.explanations methods` instead gives the CPU times of SHAP and LIME, on a smaller patient.
+"""
+
+import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import shap
 from sklearn.inspection import partial_dependence
 
 from benchmarks.tools import browser_page, fresh_seed, measured, report, timed, typical_patient
 from explanations.features import ice
-from explanations.methods import moments
+from explanations.methods import attribution, moments
 from explanations.methods.inputs import judged_rows, sample
-from explanations.moments import what_if
+from explanations.moments import lime, patches, what_if
 from pipeline.clock import minutes
+from pipeline.recordings.simulator.recipe import Recipe
+from pipeline.recordings.simulator.simulation import Simulation
 from pipeline.run import Run
+from pipeline.settings import Settings
+from pipeline.training import train
 from tests.reference.stepwise import as_logistic, stepwise
 from tests.serving import Server
 
 SAMPLED_WINDOWS = 2
 
 
-def library(name, run):
-    model, end = run.model, moments.propose(run)[0].end
-    plain = None if name == "xgboost" else as_logistic(model)
+def cpu_seconds(work, *arguments, repeats=5):
+    """Return the median CPU time of a call over all its threads, after one call that loads and compiles."""
+    work(*arguments)
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        work(*arguments)
+        times.append(time.process_time() - start)
+    return float(np.median(times))
+
+
+def counterfactuals(name, run):
+    """Time the counterfactuals of half an hour, beside the paper's stepwise search of a few of its windows."""
+    model = run.model
+    end = moments.propose(run)[0].end
     rows = judged_rows(run, moments.Moment(end - minutes(30), end).rows(run))
-    predict = plain.predict if name == "logistic" else model.positive
+    predict = as_logistic(model).predict if name == "logistic" else model.positive
     ours, _ = timed(what_if.top_shifts, run, rows, repeats=9)
-    each = [
-        timed(stepwise, predict, run.inputs[row].astype(float), model.statistics)[0]
-        for row in sample(rows, SAMPLED_WINDOWS)
-    ]
-    what = f"{name}, {len(model.features)} features"
-    report(
-        f"{what}: counterfactuals of 30 min",
-        ours,
-        np.mean(each) * len(rows),
-        f"stepwise (from {SAMPLED_WINDOWS} windows)",
-    )
-    if plain:
-        ours, found = timed(ice.explain, run, repeats=9)
-        x = run.inputs[sample(judged_rows(run), ice.WINDOWS)].astype(float)
-        grids = {model.features.index(feature.column): feature.grid for feature in found.features}
-        options = {"kind": "both", "response_method": "auto" if name == "logistic" else "decision_function"}
-        theirs, _ = timed(lambda: [partial_dependence(plain, x, [n], custom_values=grids, **options) for n in grids])
-        report(f"{what}: ICE and PDP", ours, theirs, "scikit-learn")
+    windows = run.inputs[sample(rows, SAMPLED_WINDOWS)].astype(float)
+    per_window = np.mean([timed(stepwise, predict, window, model.statistics)[0] for window in windows])
+    what = f"{name}, {len(model.features)} features: counterfactuals of 30 min"
+    report(what, ours, per_window * len(rows), f"stepwise (from {SAMPLED_WINDOWS} windows)")
+
+
+def dependence(name, run):
+    """Time the ICE curves of a linear model, beside scikit-learn's on the same windows and grids."""
+    model = run.model
+    ours, curves = timed(ice.explain, run, repeats=9)
+    windows = run.inputs[sample(judged_rows(run), ice.WINDOWS)].astype(float)
+    grids = {model.features.index(feature.column): feature.grid for feature in curves.features}
+    plain = as_logistic(model)
+    response = "auto" if name == "logistic" else "decision_function"
+
+    def with_scikit_learn():
+        for position in grids:
+            partial_dependence(plain, windows, [position], custom_values=grids, kind="both", response_method=response)
+
+    theirs, _ = timed(with_scikit_learn)
+    report(f"{name}, {len(model.features)} features: ICE and PDP", ours, theirs, "scikit-learn")
+
+
+def shap_beside_library(name, run):
+    """Time our SHAP values of a linear model or an ensemble, beside shap's with the same background and orders."""
+    model = run.model
+    windows = model.statistics.fill(run.inputs[sample(judged_rows(run), attribution.WINDOWS)])
+    background = model.statistics.mean[None]
+    if name == "logistic":
+        explainer = shap.LinearExplainer(as_logistic(model), background)
+        theirs = cpu_seconds(explainer.shap_values, windows)
+    else:
+        explainer = shap.PermutationExplainer(model.score, background, seed=0)
+        evaluations = attribution.ORDERS * (2 * len(model.features) + 1)
+        theirs = cpu_seconds(partial(explainer, max_evals=evaluations, silent=True), windows, repeats=1)
+    ours = cpu_seconds(attribution.shap_values, model, windows)
+    what = f"{name}, {len(model.features)} features: SHAP of {len(windows)} windows, CPU"
+    report(what, ours, theirs, f"shap.{type(explainer).__name__}")
+
+
+def methods(scratch):
+    """Report the CPU times of SHAP and LIME, on a simulated patient with four channels."""
+    recipe = Recipe(seed=fresh_seed(), channels=("Fp1", "F7", "T7", "O1"), seizures=5, hours_apart=5, rate=64)
+    patient = Simulation(recipe).source().store(scratch / "patient")
+    settings = Settings(sop_grid=(40,), k_grid=(30,), c_grid=(1,), epochs=1)
+    for name in ("logistic", "svm", "xgboost"):
+        run = train(patient, settings, predictor=name)
+        seconds = cpu_seconds(lime.explain, run, moments.propose(run)[0])
+        report(f"{name}, {len(run.model.features)} features: LIME of a window, CPU", seconds)
+        if name != "xgboost":  # Its SHAP values come from XGBoost itself.
+            shap_beside_library(name, run)
+    run = train(patient, settings, predictor="cnn")
+    report("cnn: LIME of 20 patches, CPU", cpu_seconds(patches.explain, run, moments.propose(run)[0], patient))
 
 
 def pages(server, hours):
+    """Time the time plot, a stored figure and the EEG viewer in a browser."""
     with browser_page(server) as page:
 
         def until_plotted(url):
@@ -71,13 +129,16 @@ def pages(server, hours):
 
 
 def main(scratch):
-    home, simulation = scratch / "home", typical_patient(fresh_seed(), seizures=11)
+    home = scratch / "home"
+    simulation = typical_patient(fresh_seed(), seizures=11)
     simulation.write_edf(scratch / "typical")
     measured(home, "import_patient", scratch / "typical")
     for number, model in enumerate(("logistic", "svm", "xgboost"), 1):
         measured(home, "train", "typical", "--model", model, "--sop", 40, "--k", 30, "--c", 1)
         run = Run.open(max(home.glob("runs/*/run.json"), key=lambda path: path.stat().st_mtime).parent)
-        library(model, run)
+        counterfactuals(model, run)
+        if model != "xgboost":
+            dependence(model, run)
         report(f"{model}: explain", measured(home, "explain", number, "--out", scratch / "out")[0])
     server = Server(home).start()
     try:
@@ -87,5 +148,6 @@ def main(scratch):
 
 
 if __name__ == "__main__":
+    benchmark = methods if "methods" in sys.argv else main
     with tempfile.TemporaryDirectory() as name:
-        main(Path(name))
+        benchmark(Path(name))
