@@ -49,7 +49,7 @@ class Shift:
 
     @property
     def in_words(self) -> str:
-        """The shift as a sentence's subject, such as "Lowering theta power at T7 by 3 µV² (0.5 SD) from about 20 µV²"."""
+        """The shift as a phrase, such as "Lowering theta power at T7 by 3 µV² (0.5 SD) from about 20 µV²"."""
         verb = "Raising" if self.change > 0 else "Lowering"
         size = amount(abs(self.change), self.column, MOST_DIGITS)
         return (
