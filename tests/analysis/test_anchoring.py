@@ -1,3 +1,5 @@
+"""Keeping a range on its words while the text is edited."""
+
 from hypothesis import given
 from hypothesis import strategies as st
 

@@ -1,3 +1,5 @@
+"""Classifying segments: the models, the folds, the scores and the explanations."""
+
 from dataclasses import replace
 
 import numpy as np
@@ -42,8 +44,10 @@ def test_every_model_finds_a_planted_rhythm(model):
 def test_a_shuffled_split_learns_the_patient_and_says_that_it_leaks(table_file):
     by_patient = read_segments(table_file, label="odd label")
     shuffled, grouped = (scored(by_patient, split=split, selection="none") for split in ("shuffled", "grouped"))
-    assert (shuffled["accuracy"] > 0.95, shuffled["leaks"]) == (True, True)
-    assert (grouped["accuracy"] < 0.6, grouped["leaks"]) == (True, False)
+    assert shuffled["accuracy"] > 0.95
+    assert shuffled["leaks"] is True
+    assert grouped["accuracy"] < 0.6
+    assert grouped["leaks"] is False
 
 
 @pytest.mark.parametrize(
@@ -79,20 +83,33 @@ def test_scores_match_scikit_learn_and_survive_storing(table, tmp_path):
     three = replace(table, classes=["a", "b", "c"], labels=table.labels + (table.features[:, 0] > 0.5) * table.labels)
     classify(three, SegmentSettings("knn", snr=(40, -20), explain=False)).save(tmp_path / "run")
     run = SegmentRun.open(tmp_path / "run", three)
-    score, calls = score_segments(run), run.probabilities.argmax(axis=1)
+    score = score_segments(run)
+    calls = run.probabilities.argmax(axis=1)
     assert score["confusion"] == metrics.confusion_matrix(run.labels, calls).tolist()
     assert score["macro_f1"] == pytest.approx(metrics.f1_score(run.labels, calls, average="macro"))
-    ours = [[own[name] for own in score["classes"]] for name in ("precision", "recall", "f1", "segments")]
+    ours = [[by_class[name] for by_class in score["classes"]] for name in ("precision", "recall", "f1", "segments")]
     np.testing.assert_allclose(ours, metrics.precision_recall_fscore_support(run.labels, calls))
     folds = [
         metrics.roc_auc_score(run.labels[run.fold == n], run.probabilities[run.fold == n], multi_class="ovr")
         for n in range(5)
     ]
     assert score["auc"] == pytest.approx(np.mean(folds))
-    assert [own["accuracy"] for own in score["noise"]] == [
+    assert [noisy["accuracy"] for noisy in score["noise"]] == [
         pytest.approx(score["accuracy"], abs=0.02),
         pytest.approx(0.45, abs=0.15),
     ]
+
+
+def test_a_class_that_is_never_called_has_no_precision(table):
+    run = classify(table, SegmentSettings("knn", holdout=True, explain=False))
+    always_the_first = np.tile([1.0, 0.0], (len(run.labels), 1))
+    score = score_segments(replace(run, probabilities=always_the_first))
+    never_called = score.classes[1]
+    assert never_called.precision is None
+    assert never_called.recall == 0
+    assert never_called.f1 == 0
+    assert score.balanced_accuracy == 0.5
+    assert score.auc == 0.5
 
 
 def test_the_grid_and_what_is_refused_before_it_starts(table):
@@ -152,7 +169,8 @@ def test_classifying_again_gives_the_same_explanations(table):
 def test_conjectures_about_planted_features(table, options, split, verdict):
     run = classify(table, SegmentSettings("xgboost", split=split, selection="none", explain=False))
     finding, (retrain,) = conjectures.test(run, Plan("features", **options))
-    assert (finding.judged()["verdict"], retrain.fold.tolist()) == (verdict, run.fold.tolist())
+    assert finding.judged()["verdict"] == verdict
+    assert retrain.fold.tolist() == run.fold.tolist()
 
 
 def test_best_beats_the_simple_baseline_on_bonn(real_data):

@@ -1,3 +1,5 @@
+"""The tests of conjectures, on patients and runs whose truth was planted."""
+
 from dataclasses import replace
 
 import numpy as np
@@ -32,8 +34,8 @@ def verdict(test, material, **options):
 
 
 def test_the_seven_families_hold_absolute_powers_only():
-    found = {f.label: f.columns for f in families([f"T7__{feature.name}" for feature in catalogue()])}
-    assert found == {
+    columns = [f"T7__{feature.name}" for feature in catalogue()]
+    assert {family.label: family.columns for family in families(columns)} == {
         **{f"{band} power": (f"T7__power_{band}",) for band in ("delta", "theta", "alpha", "beta")},
         "gamma power": tuple(f"T7__power_gamma{n}" for n in (1, 2, 3, 4)),
         "total power": ("T7__total_power",),
@@ -42,7 +44,7 @@ def test_the_seven_families_hold_absolute_powers_only():
 
 
 def test_a_table_without_absolute_power_says_that_it_is_relative():
-    assert [f.label for f in families(["EEG__relative_delta", "EEG__skewness"])] == ["relative delta power"]
+    assert [family.label for family in families(["EEG__relative_delta", "EEG__skewness"])] == ["relative delta power"]
     with pytest.raises(InputError, match="no band power"):
         families(["heart_rate", "power_delta_squared"])
 
@@ -73,9 +75,9 @@ def test_simulated_truths_get_their_verdicts(truth, expected, tmp_path):
 @pytest.fixture(scope="module")
 def gamma_at_t7(tmp_path_factory):
     folder = tmp_path_factory.mktemp("nine")
-    given = builders.table_patient(folder / "in", onsets=tuple(range(9, 82, 9)))
-    (given / "patients.csv").write_text("patient,focus,side\nin,temporal,left\n")
-    patient = read_patient(given).store(folder / "stored")
+    source = builders.table_patient(folder / "in", onsets=tuple(range(9, 82, 9)))
+    (source / "patients.csv").write_text("patient,focus,side\nin,temporal,left\n")
+    patient = read_patient(source).store(folder / "stored")
     return train(patient, Settings(sop_grid=(40,), k_grid=(3,))), patient
 
 
@@ -113,8 +115,9 @@ def test_a_retrain_uses_the_predictor_that_made_the_run(table_patient, model, tm
 
 
 def test_a_better_threshold_is_supported(gamma_at_t7):
-    blind = train(gamma_at_t7[1], replace(gamma_at_t7[0].settings, threshold=1.0))
-    assert verdict("settings", Material(blind, gamma_at_t7[1]), threshold=0.7) == "supported"
+    run, patient = gamma_at_t7
+    blind = train(patient, replace(run.settings, threshold=1.0))
+    assert verdict("settings", Material(blind, patient), threshold=0.7) == "supported"
 
 
 @pytest.mark.parametrize(
@@ -136,8 +139,13 @@ def test_a_test_that_cannot_be_made_says_why(gamma_at_t7, test, options, message
 @pytest.mark.parametrize("test", WITHOUT_RETRAINING)
 def test_a_planted_cause_is_found_and_clustered_alarms_without_one_are_not(test):
     assert [verdict(test, Material(run_driven_by(test, seed))) for seed in range(5)] == ["supported"] * 5
-    false = sum(verdict(test, Material(run_driven_by(None, seed))) == "supported" for seed in range(200))
-    assert stats.binomtest(false, 200, 0.05, "greater").pvalue > 0.025
+    false_positives = sum(verdict(test, Material(run_driven_by(None, seed))) == "supported" for seed in range(200))
+    assert stats.binomtest(false_positives, 200, 0.05, "greater").pvalue > 0.025
+
+
+def test_a_supported_verdict_leads_with_its_effect():
+    judgement = Plan("sleep").apply(Material(run_driven_by("sleep", 0))).judged()
+    assert judgement.sentence.startswith(f"Firing Power is {judgement.effect:.2f} higher in sleep")
 
 
 def test_the_shift_test_equals_rolling_one_step_at_a_time():
@@ -146,27 +154,30 @@ def test_the_shift_test_equals_rolling_one_step_at_a_time():
         run, timeline=builders.timeline(10, window=60), firing_power=run.firing_power[:600], alarm=run.alarm[:600]
     )
     assert (run.periods.phase == Phase.INTERICTAL).all()
-    x = (run.firing_power + np.random.default_rng(0).normal(0, 0.3, 600) > 0.4).astype(float)
-    x[:30] = np.nan
-    slopes = np.array([np.polyfit(np.roll(x[30:], n), run.firing_power[30:], 1)[0] for n in range(570)])
-    found = dependence(run, x, 0.01)
-    assert (found.effect, found.p_value) == pytest.approx((slopes[0], (slopes >= slopes[0] - 1e-12).mean()))
+    exposure = (run.firing_power + np.random.default_rng(0).normal(0, 0.3, 600) > 0.4).astype(float)
+    exposure[:30] = np.nan
+    slopes = np.array([np.polyfit(np.roll(exposure[30:], shift), run.firing_power[30:], 1)[0] for shift in range(570)])
+    result = dependence(run, exposure, 0.01)
+    assert result.effect == pytest.approx(slopes[0])
+    assert result.p_value == pytest.approx((slopes >= slopes[0] - 1e-12).mean())
 
 
 def test_the_paired_difference_equals_scipys():
     first, second = np.random.default_rng(0).random((2, 7))
-    found, theirs = difference(dict(enumerate(first)), dict(enumerate(second)), 0.1), first - second
-    assert found.p_above == pytest.approx(stats.ttest_1samp(theirs, 0.1, alternative="greater").pvalue)
-    assert found.interval == pytest.approx(list(stats.ttest_1samp(theirs, 0).confidence_interval()))
+    result = difference(dict(enumerate(first)), dict(enumerate(second)), 0.1)
+    assert result.p_above == pytest.approx(stats.ttest_1samp(first - second, 0.1, alternative="greater").pvalue)
+    assert result.interval == pytest.approx(list(stats.ttest_1samp(first - second, 0).confidence_interval()))
 
 
 def test_attempts_and_patients_are_allowed_for():
-    yes, no = Finding("", 1, p_for=0.02), Finding("", 0)
-    assert [yes.judged(tries)["verdict"] for tries in (1, 2, 3)] == ["supported", "supported", "inconclusive"]
-    assert across([yes] * 3 + [no] * 17).p_for == pytest.approx(stats.binom.sf(2, 20, 0.05))
+    supporting = Finding("", 1, p_for=0.02)
+    inconclusive = Finding("", 0)
+    verdicts = [supporting.judged(attempts)["verdict"] for attempts in (1, 2, 3)]
+    assert verdicts == ["supported", "supported", "inconclusive"]
+    assert across([supporting] * 3 + [inconclusive] * 17).p_for == pytest.approx(stats.binom.sf(2, 20, 0.05))
 
 
 def test_changes_of_state_before_real_seizures_are_as_common_as_chance(real_data):
     runs = read_outputs(real_data / "pinto2023", None)
-    told = across([Plan("sleep").apply(Material(run)) for run in runs.values()]).details[0]
-    assert "23 of 40 patients, where chance gives 21.7" in told
+    sentence = across([Plan("sleep").apply(Material(run)) for run in runs.values()]).details[0]
+    assert "23 of 40 patients, where chance gives 21.7" in sentence

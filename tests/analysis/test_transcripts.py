@@ -1,3 +1,5 @@
+"""Reading transcripts in each format into turns."""
+
 import io
 import json
 import re
@@ -21,7 +23,8 @@ def turns(content, name="t"):
 
 
 def as_word(text):
-    document, file = docx.Document(), io.BytesIO()
+    document = docx.Document()
+    file = io.BytesIO()
     for line in text.splitlines():
         document.add_paragraph(line)
     document.save(file)
@@ -29,10 +32,8 @@ def as_word(text):
 
 
 def as_pdf(text):
-    lines, file = (
-        [part for line in text.splitlines() for part in textwrap.wrap(line, 90, break_on_hyphens=False)],
-        io.BytesIO(),
-    )
+    lines = [part for line in text.splitlines() for part in textwrap.wrap(line, 90, break_on_hyphens=False)]
+    file = io.BytesIO()
     with styled(), PdfPages(file) as pages:
         for first in range(0, len(lines), 50):
             figure = Figure((8, 11))
@@ -50,7 +51,10 @@ def test_real_interviews_keep_every_word_and_have_two_speakers(real_data, number
     text = (real_data / "interviews" / f"P{number}.txt").read_text("utf-8")
     labelled = (line.split(":", 1) for line in text.splitlines() if line.strip())
     expected = [(who.replace("Particpant", "Participant"), None, " ".join(words.split())) for who, words in labelled]
-    for content in (text, *saved_on_windows(text), *([as_pdf(text)] if number == 5 else [])):
+    versions = [text, *saved_on_windows(text)]
+    if number == 5:
+        versions.append(as_pdf(text))
+    for content in versions:
         assert turns(content) == expected
 
 
@@ -58,7 +62,7 @@ def test_real_subtitles(real_data):
     files = {path.stem: path.read_text("utf-8-sig") for path in (real_data / "transcripts").iterdir()}
     voices = re.findall(r"<v (.*?)>(.*?)</v>", files["teams_lorem"], re.DOTALL)
     assert [(who, words) for who, _, words in turns(files["teams_lorem"])] == [
-        (w, " ".join(t.split())) for w, t in voices
+        (who, " ".join(words.split())) for who, words in voices
     ]
     assert turns(files["teams_no_speakers"])[1] == (
         "",
@@ -100,10 +104,10 @@ def test_teams_odd_times():
 
 
 def test_a_title_stays_and_alike_speakers_are_not_merged():
-    found = turns(
+    read = turns(
         "Round one\n\n" + "Participant A: Yes.\n\n" * 12 + "Participant B: No.\n\nAnd more.\n\nPARTICIPANT A: So."
     )
-    assert [found[0], *found[-2:]] == [
+    assert [read[0], *read[-2:]] == [
         ("", None, "Round one"),
         ("Participant B", None, "No.\nAnd more."),
         ("Participant A", None, "So."),
