@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.chance import cohort
-from analysis.conjectures.finding import significant
+from analysis.inference import significant
 from analysis.notebook.charts import Estimate, EstimateChart
 from analysis.notebook.result import Result
 from analysis.score import Score
