@@ -66,7 +66,7 @@ class LinearModel(FeatureModel):
         return np.asarray(np.where(reverses, sorted_distances, np.inf).min(axis=-1))
 
     def scores_along(self, filled: Floats, order: NDArray[np.intp]) -> Floats:
-        """Return the scores as the features in `order` leave their means, by adding up each one's share of the margin."""
+        """Return the scores as the features in `order` leave their means, by adding up their shares of the margin."""
         steps = self.statistics.standardise(filled)[:, order, None] * self.weights.T[order]
         return np.asarray(np.median(steps.cumsum(axis=1) + self.intercepts, axis=2))
 

@@ -16,11 +16,17 @@ from pipeline.segments.settings import CLASSIFIERS
 
 @pytest.mark.parametrize(
     ("registry", "function"),
-    [(PREDICTORS, "fit"), (CLASSIFIERS, "fit"), (KINDS, "explain"), (TESTS, "test"), (LAYOUTS, "read")],
+    [(PREDICTORS, "fit"), (KINDS, "explain"), (TESTS, "test"), (LAYOUTS, "read")],
 )
 def test_each_entry_names_a_module_with_its_function(registry, function):
     for entry in registry.values():
         assert callable(getattr(entry.load(), function)), entry.key
+
+
+def test_each_classifier_names_a_builder_of_its_own():
+    builders = [classifier.fit for classifier in CLASSIFIERS.values()]
+    assert all(map(callable, builders))
+    assert len(set(builders)) == len(CLASSIFIERS)
 
 
 def test_a_stored_run_tells_which_predictor_made_it():
