@@ -1,1 +1,1 @@
-"""Classifiers of labelled EEG segments. Importing this package costs nothing."""
+"""This package reads labelled EEG segments, and cross-validates classifiers of them. Importing it loads nothing."""

@@ -1,4 +1,4 @@
-"""The Bonn recordings (Andrzejak et al. 2001): a folder or zip of text files, one sample a line."""
+"""This module reads the Bonn recordings (Andrzejak et al. 2001): a folder or zip of text files, one sample a line."""
 
 import re
 import zipfile
@@ -11,7 +11,10 @@ import numpy as np
 from pipeline.errors import InputError
 from pipeline.segments.data import Segments, Values
 
-RATE, SAMPLES, PIECES = 173.61, 178, 23
+RATE = 173.61
+SAMPLES = 178
+PIECES = 23
+"""A recording is cut into this many segments, each of `SAMPLES` samples at `RATE` Hz."""
 CLASSES = {
     "Z": "healthy, eyes open",
     "O": "healthy, eyes closed",
@@ -19,26 +22,27 @@ CLASSES = {
     "F": "interictal, at the focus",
     "S": "seizure",
 }
+"""A recording's class is the first letter of its name."""
 MOST_FILE_BYTES = 200_000
-_NAME = re.compile(r"[ZONFS]\d{3}\.TXT")
+_RECORDING_NAME = re.compile(r"[ZONFS]\d{3}\.TXT")
+_ARCHIVE_NAME = re.compile(r"[ZONFS]\.ZIP")
 
 
 def holds_bonn(path: Path) -> bool:
-    return path.suffix.lower() == ".zip" or (path.is_dir() and any(map(_is_part, path.rglob("*"))))
+    """Return whether a path is a zip, or a folder with a file that is named like one of the Bonn recordings'."""
+    if path.suffix.lower() == ".zip":
+        return True
+    return path.is_dir() and any(map(_is_bonn_file, path.rglob("*")))
 
 
-def _is_part(path: Path) -> bool:
-    return bool(_NAME.fullmatch(path.name.upper()) or re.fullmatch(r"[ZONFS]\.ZIP", path.name.upper()))
+def _is_bonn_file(path: Path) -> bool:
+    name = path.name.upper()
+    return bool(_RECORDING_NAME.fullmatch(name) or _ARCHIVE_NAME.fullmatch(name))
 
 
 def read_bonn(path: Path) -> Segments:
-    """Each recording's first 4,094 samples become 23 segments of 178, as in the usual table."""
-    recordings: dict[str, Values] = {}
-    for file in sorted(filter(_is_part, path.rglob("*"))) if path.is_dir() else [path]:
-        for name, content in _contents(file):
-            samples = _samples(f"{file}, {name}" if name != file.name else str(file), content)
-            if not np.array_equal(recordings.setdefault(name.upper(), samples), samples):
-                raise InputError(f"{path} has two different recordings called {name}. Keep one of them.")
+    """Read a folder or zip. Each recording's first 4,094 samples become 23 segments of 178, as in the usual table."""
+    recordings = _recordings(path)
     if not recordings:
         raise InputError(f"{path} has no Bonn recording, such as Z001.txt or S001.txt. Give a labelled table instead.")
     letters = [letter for letter in CLASSES if any(name[0] == letter for name in recordings)]
@@ -56,8 +60,22 @@ def read_bonn(path: Path) -> Segments:
     )
 
 
+def _recordings(path: Path) -> dict[str, Values]:
+    """Return each recording's samples by its name in capitals. A recording may occur twice, if it is the same."""
+    files = sorted(filter(_is_bonn_file, path.rglob("*"))) if path.is_dir() else [path]
+    recordings: dict[str, Values] = {}
+    for file in files:
+        for name, content in _contents(file):
+            place = str(file) if name == file.name else f"{file}, {name}"
+            samples = _samples(place, content)
+            first_copy = recordings.setdefault(name.upper(), samples)
+            if not np.array_equal(first_copy, samples):
+                raise InputError(f"{path} has two different recordings called {name}. Keep one of them.")
+    return recordings
+
+
 def _contents(file: Path) -> Iterator[tuple[str, bytes]]:
-    """No more of a file is read than shows it to be too long."""
+    """Yield the name and the bytes of each recording in a text file or zip, cut off once they are too many."""
     if file.suffix.lower() != ".zip":
         with file.open("rb") as text:
             yield file.name, text.read(MOST_FILE_BYTES + 1)
@@ -66,7 +84,7 @@ def _contents(file: Path) -> Iterator[tuple[str, bytes]]:
         with zipfile.ZipFile(file) as archive:
             for member in dict.fromkeys(archive.namelist()):
                 name = PurePosixPath(member.replace("\\", "/")).name
-                if _NAME.fullmatch(name.upper()):
+                if _RECORDING_NAME.fullmatch(name.upper()):
                     with archive.open(member) as packed:
                         yield name, packed.read(MOST_FILE_BYTES + 1)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError) as error:
@@ -74,6 +92,7 @@ def _contents(file: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def _samples(place: str, content: bytes) -> Values:
+    """Return the samples of one recording that the segments use. `place` names the file in messages."""
     if len(content) > MOST_FILE_BYTES:
         raise InputError(f"{place} is over {MOST_FILE_BYTES // 1000} kB, so it is no Bonn recording. Remove it.")
     try:

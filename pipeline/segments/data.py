@@ -1,7 +1,7 @@
-"""Labelled segments, whatever they were read or cut from."""
+"""`Segments` holds labelled segments, whatever they were read or cut from."""
 
 import hashlib
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -15,6 +15,7 @@ from pipeline.summaries import counted, summary
 
 Values = NDArray[np.float32]
 Rows = NDArray[np.intp]
+PHASES = ["normal", "pre-seizure", "seizure", "post-seizure"]
 MOST_CLASSES = 20
 MOST_VALUES = 200_000_000
 _RECORD = "segments.json"
@@ -23,20 +24,33 @@ _ARRAYS = ("features", "labels", "groups", "signals")
 
 @dataclass(frozen=True, eq=False)
 class Segments:
+    """Segments are short stretches of EEG, each with a class, features and perhaps its signal.
+
+    Attributes:
+        layout: What the segments came from, in words.
+        columns: The names of the features.
+        features: The features, of the shape (segments, columns), with NaN where a value is missing.
+        classes: The names of the classes.
+        labels: Each segment's class, as a position in `classes`.
+        seizure: The positions of the classes that are seizures. It is empty if that is not known.
+        groups: The number of each segment's group, if that is known. A grouped split keeps a group in one fold.
+        unit: What a group is, such as a recording or a patient.
+        signals: The EEG in µV, of the shape (segments, channels, samples), if the segments have it.
+        channels: The names of the signals' channels.
+        rate: The signals' sampling rate in Hz.
+        simulated: Whether the EEG was simulated.
+        warnings: What the user should know about how the segments were read.
+    """
+
     layout: str
-    """What they came from, in words."""
     columns: list[str]
     features: Values
-    """One row a segment. NaN is missing."""
     classes: list[str]
     labels: Rows
     seizure: list[int]
-    """The classes that are seizures. Empty if that is not known."""
     groups: Rows | None = None
     unit: str = ""
-    """What a group is, such as a recording."""
     signals: Values | None = None
-    """Of the shape (segments, channels, samples), in µV."""
     channels: list[str] = field(default_factory=list)
     rate: float = 0
     simulated: bool = False
@@ -51,7 +65,8 @@ class Segments:
 
     @classmethod
     def of_signals(cls, signals: Values, channels: list[str], rate: float, **more: Any) -> Self:
-        from pipeline.features.segments import segment_features
+        """Make segments from their signals, and compute their features. `more` sets the remaining fields."""
+        from pipeline.features.segments import segment_features  # It loads the compiled kernels.
 
         columns, features = segment_features(signals, channels, rate)
         return cls(columns=columns, features=features, signals=signals, channels=channels, rate=rate, **more)
@@ -66,7 +81,7 @@ class Segments:
         return len(self.labels)
 
     def target(self, task: str) -> tuple[list[str], Rows]:
-        """The task's classes, and each segment's."""
+        """Return the classes of a task, `all` or `binary`, and each segment's position among them."""
         if task == "all":
             return self.classes, self.labels
         if not 0 < len(self.seizure) < len(self.classes):
@@ -77,22 +92,28 @@ class Segments:
         return ["no seizure", "seizure"], np.isin(self.labels, self.seizure).astype(np.intp)
 
     def _record(self) -> dict[str, Any]:
-        return {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _ARRAYS}
+        """Return every field that is not an array."""
+        return {name: getattr(self, name) for name in self.__dataclass_fields__ if name not in _ARRAYS}
 
     @cached_property
     def checksum(self) -> str:
-        arrays = (self.features if self.signals is None else self.signals, self.labels, self.groups)
-        sums = [hashlib.sha256(np.ascontiguousarray(a).data).hexdigest() for a in arrays if a is not None]
-        return storage.checksum(sums, self._record() | {"warnings": []})
+        """The checksum identifies the segments by their content. It covers neither warnings nor computed features."""
+        content = self.features if self.signals is None else self.signals
+        arrays = [array for array in (content, self.labels, self.groups) if array is not None]
+        checksums = [hashlib.sha256(np.ascontiguousarray(array).data).hexdigest() for array in arrays]
+        return storage.checksum(checksums, self._record() | {"warnings": []})
 
     def save(self, folder: Path) -> None:
+        """Write the segments to a new folder, which appears only when it is complete."""
         with storage.new_folder(folder) as draft:
             storage.write_record(draft / _RECORD, self._record())
             for name in _ARRAYS:
-                if (array := getattr(self, name)) is not None:
+                array = getattr(self, name)
+                if array is not None:
                     np.save(draft / f"{name}.npy", array)
 
     @classmethod
     def open(cls, folder: Path) -> Self:
+        """Open what `save` wrote. The arrays stay on the disk until they are read."""
         arrays = {path.stem: np.load(path, mmap_mode="r") for path in folder.glob("*.npy")}
         return cls(**storage.read_record(folder / _RECORD), **arrays)

@@ -1,4 +1,4 @@
-"""Many quick numbers that describe a signal, for the `best` model. Each row is described from itself alone."""
+"""This module describes a signal by many quick numbers, for the `best` model. No signal affects another's numbers."""
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -7,120 +7,180 @@ import joblib
 import numpy as np
 import scipy.fft
 from numpy.typing import NDArray
+from scipy.signal.windows import dpss
 
 from pipeline.features.kernels import F32, F64, compiled
 
 FILTERS = 60
 TAPS = 9
 ORDER = 20
+"""The order of the autoregressive model."""
 SPECTRUM_BINS = 90
+LAGS = (1, 2, 4, 8, 16)
+QUANTILES = np.array([0, 0.05, 0.25, 0.5, 0.75, 0.95, 1])
+_RESIDUAL_ORDERS = (2, 8, ORDER)
+_ERROR_ORDERS = np.array([1, 2, 3, 5, 9, ORDER])
+_SAMPLES_AT_ONCE = 2**16
 _TINY = 1e-6
 
 
 def describe(signals: F32) -> F32:
-    """From the shape (segments, channels, samples), one row a segment."""
-    rows = signals.reshape(-1, signals.shape[2])
-    step = max(2**16 // rows.shape[1], 1)
+    """Describe signals of the shape (segments, channels, samples). Return one row a segment, channel after channel."""
+    traces = signals.reshape(-1, signals.shape[2])
+    step = max(_SAMPLES_AT_ONCE // traces.shape[1], 1)
+    batches = (traces[first : first + step] for first in range(0, len(traces), step))
     with ThreadPoolExecutor(joblib.cpu_count()) as pool:
-        parts = list(pool.map(_describe, (rows[n : n + step] for n in range(0, len(rows), step))))
-    return np.nan_to_num(np.vstack(parts), posinf=0, neginf=0).reshape(len(signals), -1)
+        descriptors = np.vstack(list(pool.map(_describe, batches)))
+    return np.nan_to_num(descriptors, posinf=0, neginf=0).reshape(len(signals), -1)
 
 
-def _describe(rows: F32) -> F32:
-    mean = rows.mean(axis=1, keepdims=True)
-    centred = np.ascontiguousarray(rows - mean)
-    power = (np.abs(scipy.fft.rfft(centred[:, None] * _tapers(rows.shape[1]))) ** 2).mean(axis=1)
-    edges = np.unique(np.linspace(0, power.shape[1], SPECTRUM_BINS, endpoint=False).astype(int))
-    reflections, errors, coefficients, residuals = _burg(centred.astype(np.float64))
-    smooth = errors[:, -1:] - np.log(np.abs(scipy.fft.rfft(np.c_[np.ones(len(rows)), -coefficients], 64)) ** 2 + _TINY)
-    views = [centred, *residuals.astype(np.float32)]
-    for lag in (lag for lag in (1, 2, 4, 8, 16) if 4 * lag < rows.shape[1]):
-        step = centred[:, lag:] - centred[:, :-lag]
-        views += [step, step[:, lag:] - step[:, :-lag]]
-    parts = [mean, np.log(np.add.reduceat(power, edges, axis=1) + _TINY), reflections, errors[:, [0, 1, 2, 4, 8, -1]]]
-    parts += [coefficients, smooth, *map(_shape, views)]
-    parts += [_filtered(view, *_filters(seed)) for seed, view in enumerate((centred, np.diff(centred)))]
+def _describe(traces: F32) -> F32:
+    """Return the descriptors of each trace, given an array of the shape (traces, samples)."""
+    mean = traces.mean(axis=1, keepdims=True)
+    centred = np.ascontiguousarray(traces - mean)
+    reflections, log_errors, coefficients, residuals = burg(centred.astype(np.float64))
+    views = [centred, *residuals.astype(np.float32), *_differences(centred)]
+    parts = [
+        mean,
+        _log_spectrum(centred),
+        reflections,
+        log_errors[:, _ERROR_ORDERS - 1],
+        coefficients,
+        _autoregressive_log_spectrum(coefficients, log_errors[:, -1:]),
+        *map(distribution, views),
+        _filter_responses(centred, *_random_filters(seed=0)),
+        _filter_responses(np.diff(centred), *_random_filters(seed=1)),
+    ]
     return np.hstack(parts, dtype=np.float32)
+
+
+def _log_spectrum(centred: F32) -> F32:
+    """Return the logarithm of the multitaper spectrum, summed into at most `SPECTRUM_BINS` equal bins."""
+    tapered = centred[:, None] * _tapers(centred.shape[1])
+    power = (np.abs(scipy.fft.rfft(tapered)) ** 2).mean(axis=1)
+    bin_starts = np.unique(np.linspace(0, power.shape[1], SPECTRUM_BINS, endpoint=False).astype(int))
+    return np.log(np.add.reduceat(power, bin_starts, axis=1) + _TINY)
 
 
 @cache
 def _tapers(samples: int) -> F32:
-    from scipy.signal.windows import dpss
+    return np.asarray(dpss(samples, NW=3, Kmax=3), dtype=np.float32)
 
-    return np.asarray(dpss(samples, 3, 3), dtype=np.float32)
+
+def _autoregressive_log_spectrum(coefficients: F64, log_error: F64) -> F64:
+    """Return the smooth log spectrum that the autoregressive model implies, at 33 frequencies."""
+    whitening_filter = np.c_[np.ones(len(coefficients)), -coefficients]
+    return log_error - np.log(np.abs(scipy.fft.rfft(whitening_filter, 64)) ** 2 + _TINY)
+
+
+def _differences(centred: F32) -> list[F32]:
+    """Return the first and the second difference at each of `LAGS` that is under a quarter of the length."""
+    differences = []
+    for lag in LAGS:
+        if 4 * lag < centred.shape[1]:
+            first = centred[:, lag:] - centred[:, :-lag]
+            differences += [first, first[:, lag:] - first[:, :-lag]]
+    return differences
+
+
+def distribution(traces: F32) -> F32:
+    """Return each trace's log standard deviation, skewness, log kurtosis, mean size, quantiles and zero crossings.
+
+    All but the first are of the standardised trace. The moments are SciPy's, without its cost for each call.
+    """
+    centred = traces - traces.mean(axis=1, keepdims=True)
+    deviation = centred.std(axis=1) + _TINY
+    standardised = centred / deviation[:, None]
+    squares = standardised * standardised
+    skewness = (squares * standardised).mean(axis=1)
+    log_kurtosis = np.log((squares * squares).mean(axis=1) + _TINY)
+    mean_size = np.abs(standardised).mean(axis=1)
+    ranks = (QUANTILES * (traces.shape[1] - 1)).astype(int)
+    quantiles = np.sort(standardised)[:, ranks]
+    crossing_rate = (standardised[:, 1:] * standardised[:, :-1] < 0).mean(axis=1)
+    return np.column_stack([np.log(deviation), skewness, log_kurtosis, mean_size, quantiles, crossing_rate])
+
+
+@compiled
+def burg(traces: F64) -> tuple[F64, F64, F64, F64]:
+    """Fit an autoregressive model to each centred trace by Burg's method, as statsmodels' `burg` does for one.
+
+    Returns:
+        Three arrays of the shape (traces, ORDER): each order's reflection coefficient under Fisher's transform, each
+        order's log mean squared error, and the final model's coefficients. Then the errors of the models of
+        `_RESIDUAL_ORDERS`, in the shape (models, traces, samples − ORDER).
+    """
+    count, samples = traces.shape
+    reflections = np.zeros((count, ORDER))
+    log_errors = np.zeros((count, ORDER))
+    coefficients = np.zeros((count, ORDER))
+    residuals = np.zeros((len(_RESIDUAL_ORDERS), count, samples - ORDER))
+    for trace in range(count):
+        # These hold the errors of predicting each sample from those before it, and from those after it.
+        forward = traces[trace].copy()
+        backward = traces[trace].copy()
+        model = coefficients[trace]
+        residuals_kept = 0
+        for order in range(ORDER):
+            ahead = forward[order + 1 :]
+            covariance = 0.0
+            energy = _TINY
+            for i in range(len(ahead)):
+                covariance += ahead[i] * backward[i]
+                energy += ahead[i] ** 2 + backward[i] ** 2
+            reflection = 2 * covariance / energy
+
+            squared_error = _TINY
+            for i in range(len(ahead)):
+                ahead[i], backward[i] = ahead[i] - reflection * backward[i], backward[i] - reflection * ahead[i]
+                squared_error += ahead[i] ** 2
+            # Levinson's recursion updates the coefficients in pairs, from both ends.
+            for i in range((order + 1) // 2):
+                j = order - 1 - i
+                model[i], model[j] = model[i] - reflection * model[j], model[j] - reflection * model[i]
+            model[order] = reflection
+            reflections[trace, order] = np.arctanh(0.9999 * reflection)
+            log_errors[trace, order] = np.log(squared_error / len(ahead))
+
+            if order + 1 in _RESIDUAL_ORDERS:
+                for i in range(samples - ORDER):
+                    residuals[residuals_kept, trace, i] = forward[ORDER + i]
+                residuals_kept += 1
+    return reflections, log_errors, coefficients, residuals
 
 
 @cache
-def _filters(seed: int) -> tuple[F32, NDArray[np.int64]]:
-    """Random weights without a mean, and the spacing of their taps, as in ROCKET (Dempster et al. 2020)."""
+def _random_filters(seed: int) -> tuple[F32, NDArray[np.int64]]:
+    """Return random filters without a mean, and the spacing of each one's taps, as in ROCKET (Dempster et al. 2020)."""
     rng = np.random.default_rng(seed)
     weights = rng.normal(size=(FILTERS, TAPS)).astype(np.float32)
-    return weights - weights.mean(axis=1, keepdims=True), rng.choice([1, 1, 2, 3, 4, 6, 8, 12], FILTERS)
-
-
-def _shape(view: F32) -> F32:
-    """Size, moments, quantiles and zero crossings."""
-    centred = view - view.mean(axis=1, keepdims=True)
-    size = centred.std(axis=1) + _TINY
-    z = centred / size[:, None]
-    square, places = z * z, np.array([0, 0.05, 0.25, 0.5, 0.75, 0.95, 1]) * (view.shape[1] - 1)
-    moments = (square * z).mean(axis=1), np.log((square * square).mean(axis=1) + _TINY), np.abs(z).mean(axis=1)
-    crossings = (z[:, 1:] * z[:, :-1] < 0).mean(axis=1)
-    return np.column_stack([np.log(size), *moments, np.sort(z)[:, places.astype(int)], crossings])
+    spacings = rng.choice([1, 1, 2, 3, 4, 6, 8, 12], FILTERS)
+    return weights - weights.mean(axis=1, keepdims=True), spacings
 
 
 @compiled
-def _burg(rows: F64) -> tuple[F64, F64, F64, F64]:
-    """An autoregressive model's reflections, log errors and coefficients, and what orders 2, 8 and 20 leave over."""
-    count, n = rows.shape
-    reflections, errors, coefficients = np.zeros((count, ORDER)), np.zeros((count, ORDER)), np.zeros((count, ORDER))
-    residuals = np.zeros((3, count, n - ORDER))
-    for row in range(count):
-        forward, backward, own, kept = rows[row].copy(), rows[row].copy(), coefficients[row], 0
-        for order in range(ORDER):
-            ahead, shared, total = forward[order + 1 :], 0.0, _TINY
-            for i in range(len(ahead)):
-                shared += ahead[i] * backward[i]
-                total += ahead[i] ** 2 + backward[i] ** 2
-            k, left = 2 * shared / total, _TINY
-            for i in range(len(ahead)):
-                ahead[i], backward[i] = ahead[i] - k * backward[i], backward[i] - k * ahead[i]
-                left += ahead[i] ** 2
-            for i in range((order + 1) // 2):
-                own[i], own[order - 1 - i] = own[i] - k * own[order - 1 - i], own[order - 1 - i] - k * own[i]
-            own[order], reflections[row, order], errors[row, order] = (
-                k,
-                np.arctanh(0.9999 * k),
-                np.log(left / len(ahead)),
-            )
-            if order in (1, 7, ORDER - 1):
-                for i in range(n - ORDER):
-                    residuals[kept, row, i] = forward[ORDER + i]
-                kept += 1
-    return reflections, errors, coefficients, residuals
-
-
-@compiled
-def _filtered(rows: F32, weights: F32, spacings: NDArray[np.int64]) -> F32:
-    """How large, how lopsided and how spiky each filter's output is."""
-    count, n = rows.shape
-    out, output = np.empty((count, 3 * len(weights)), np.float32), np.empty(n, np.float32)
-    for row in range(count):
-        for k in range(len(weights)):
-            spacing = max(min(spacings[k], n // (TAPS + 3)), 1)
-            length = n - (TAPS - 1) * spacing
-            output[:] = 0
+def _filter_responses(traces: F32, weights: F32, spacings: NDArray[np.int64]) -> F32:
+    """Return three numbers for each trace and filter: how large, how lopsided and how spiky the filtered trace is."""
+    count, samples = traces.shape
+    responses = np.empty((count, 3 * len(weights)), np.float32)
+    filtered = np.empty(samples, np.float32)
+    for trace in range(count):
+        for number in range(len(weights)):
+            spacing = max(min(spacings[number], samples // (TAPS + 3)), 1)  # A short trace gets closer taps.
+            length = samples - (TAPS - 1) * spacing
+            filtered[:] = 0
             for tap in range(TAPS):
-                weight, shifted = weights[k, tap], rows[row, tap * spacing :]
+                weight = weights[number, tap]
+                shifted = traces[trace, tap * spacing :]
                 for i in range(length):
-                    output[i] += weight * shifted[i]
-            size = energy = signed = np.float32(0)
+                    filtered[i] += weight * shifted[i]
+            size = energy = signed_energy = np.float32(0)
             for i in range(length):
-                size += abs(output[i])
-                energy += output[i] * output[i]
-                signed += output[i] * abs(output[i])
-            level = np.log(size / length + 1e-3)
-            out[row, 3 * k] = level
-            out[row, 3 * k + 1] = signed / (energy + 1e-3)
-            out[row, 3 * k + 2] = np.log(energy / length + 1e-6) - 2 * level
-    return out
+                size += abs(filtered[i])
+                energy += filtered[i] * filtered[i]
+                signed_energy += filtered[i] * abs(filtered[i])
+            log_size = np.log(size / length + 1e-3)
+            responses[trace, 3 * number] = log_size
+            responses[trace, 3 * number + 1] = signed_energy / (energy + 1e-3)
+            responses[trace, 3 * number + 2] = np.log(energy / length + 1e-6) - 2 * log_size
+    return responses

@@ -1,4 +1,4 @@
-"""Reading labelled segments from whichever kind of file or folder holds them."""
+"""This module reads labelled segments from whichever kind of file or folder holds them."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +10,17 @@ from pipeline.segments.tables import read_segment_table
 
 
 def read_segments(path: Path, label: str = "", group: str = "", seizure: Sequence[str] = ()) -> Segments:
-    """From a labelled table, or the Bonn folder or zip. The options are those of a table."""
+    """Read labelled segments from a table, or from the Bonn recordings' folder or zip.
+
+    Args:
+        path: The table, folder or zip.
+        label: The table's column of classes, if its name is not a usual one such as `label` or `y`.
+        group: The table's column of patients or recordings, if its name is not a usual one such as `patient`.
+        seizure: The table's labels that mean a seizure, if their spelling does not say so.
+
+    Raises:
+        InputError: If the input cannot be used. The message says where, and what to do.
+    """
     if not path.exists():
         raise InputError(f"{path} does not exist. Give a labelled table, or the Bonn folder or zip.")
     if not path.is_dir() and not bonn.holds_bonn(path):
