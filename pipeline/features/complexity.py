@@ -1,4 +1,4 @@
-"""Compiled entropies and other measures that compare a window's samples with each other."""
+"""These compiled loops compute entropies and other measures that compare a window's samples with each other."""
 
 import numpy as np
 
@@ -7,84 +7,134 @@ from pipeline.features.kernels import F32, F64, compiled
 TOLERANCE = 0.2
 """Two stretches match if no sample differs by more than this many standard deviations."""
 LYAPUNOV_STEPS = 5
+"""The distance between two neighbouring stretches is followed for this many samples."""
 LYAPUNOV_APART = 10
-"""In samples. A neighbour must be further off in time than this."""
+"""A stretch's nearest neighbour must lie more than this many samples away in time."""
 
 
 @compiled
-def _regularity(x: F32, tolerance: np.float32, out: F64) -> None:
-    """Sample and approximate entropy of stretches of two, and Rosenstein's Lyapunov exponent in three dimensions."""
-    n = len(x)
-    pairs, triples = np.ones(n - 1, np.int32), np.ones(n - 2, np.int32)
-    reach = n - 2 - LYAPUNOV_STEPS
-    nearest, partner = np.full(n, np.inf, np.float32), np.zeros(n, np.int32)
-    apart, near, distance = np.empty(n, np.float32), np.empty(n, np.int32), np.empty(n, np.float32)
-    shorter = longer = 0
-    for lag in range(1, n - 1):
-        m, later, later_pairs, later_triples = n - lag, x[lag:], pairs[lag:], triples[lag:]
-        for i in range(m):
-            apart[i] = abs(x[i] - later[i])
-        for i in range(m - 1):
-            near[i] = max(apart[i], apart[i + 1]) <= tolerance
-        for i in range(m - 1):
-            pairs[i] += near[i]
-        for i in range(m - 1):
-            later_pairs[i] += near[i]
-        for i in range(m - 2):
-            shorter += near[i]
-            near[i] &= apart[i + 2] <= tolerance
-            longer += near[i]
-        for i in range(m - 2):
-            triples[i] += near[i]
-        for i in range(m - 2):
-            later_triples[i] += near[i]
+def _regularity(window: F32, tolerance: np.float32, out: F64) -> None:
+    """Write a window's sample entropy, approximate entropy and Lyapunov exponent to `out[:3]`.
+
+    All three compare every short stretch with every other, so they share one pass over the lags between two
+    stretches. The loops within a lag are kept apart and simple, since only then do they vectorise.
+    """
+    samples = len(window)
+    # How many stretches match the one of two samples, and of three, that starts at each sample. Each matches itself.
+    pair_matches = np.ones(samples - 1, np.int32)
+    triple_matches = np.ones(samples - 2, np.int32)
+    matching_pairs = matching_triples = 0
+    # For each triple that can be followed long enough: the squared distance to its nearest neighbour, and the lag.
+    followed = samples - 2 - LYAPUNOV_STEPS
+    nearest_distance = np.full(samples, np.inf, np.float32)
+    nearest_lag = np.zeros(samples, np.int32)
+
+    difference = np.empty(samples, np.float32)
+    matches = np.empty(samples, np.int32)
+    distance = np.empty(samples, np.float32)
+    for lag in range(1, samples - 1):
+        overlap = samples - lag
+        later = window[lag:]
+        later_pair_matches = pair_matches[lag:]
+        later_triple_matches = triple_matches[lag:]
+        for i in range(overlap):
+            difference[i] = abs(window[i] - later[i])
+        for i in range(overlap - 1):
+            matches[i] = max(difference[i], difference[i + 1]) <= tolerance
+        for i in range(overlap - 1):
+            pair_matches[i] += matches[i]
+        for i in range(overlap - 1):
+            later_pair_matches[i] += matches[i]
+        for i in range(overlap - 2):
+            matching_pairs += matches[i]
+            matches[i] &= difference[i + 2] <= tolerance
+            matching_triples += matches[i]
+        for i in range(overlap - 2):
+            triple_matches[i] += matches[i]
+        for i in range(overlap - 2):
+            later_triple_matches[i] += matches[i]
         if lag > LYAPUNOV_APART:
-            for i in range(reach - lag):
-                distance[i] = apart[i] * apart[i] + apart[i + 1] * apart[i + 1] + apart[i + 2] * apart[i + 2]
-            for start, offset in ((0, lag), (lag, -lag)):
-                best, own = nearest[start:], partner[start:]
-                for i in range(reach - lag):
-                    own[i] = offset if distance[i] < best[i] else own[i]
-                    best[i] = min(distance[i], best[i])
-    out[0] = np.log(shorter / longer)
+            for i in range(followed - lag):
+                first, second, third = difference[i], difference[i + 1], difference[i + 2]
+                distance[i] = first * first + second * second + third * third
+            # Each of the two triples may be the other's nearest neighbour so far.
+            for start, signed_lag in ((0, lag), (lag, -lag)):
+                best_distance = nearest_distance[start:]
+                best_lag = nearest_lag[start:]
+                for i in range(followed - lag):
+                    best_lag[i] = signed_lag if distance[i] < best_distance[i] else best_lag[i]
+                    best_distance[i] = min(distance[i], best_distance[i])
+    out[0] = np.log(matching_pairs / matching_triples)
+    out[1] = _mean_log_share(pair_matches) - _mean_log_share(triple_matches)
+    out[2] = _divergence(window, nearest_lag[:followed])
+
+
+@compiled
+def _mean_log_share(matches: np.ndarray) -> float:
+    """Return Pincus's Φ: the mean logarithm of the share of all stretches that match each one."""
     total = 0.0
-    for i in range(n - 1):
-        total += np.log(pairs[i] / (n - 1)) / (n - 1) - (np.log(triples[i] / (n - 2)) / (n - 2) if i < n - 2 else 0)
-    out[1] = total
-    slope = spread = 0.0
+    for i in range(len(matches)):
+        total += np.log(matches[i] / len(matches))
+    return total / len(matches)
+
+
+@compiled
+def _divergence(window: F32, nearest_lag: np.ndarray) -> float:
+    """Return Rosenstein's Lyapunov exponent per sample, given the lag from each triple to its nearest neighbour.
+
+    It is the least-squares slope of the neighbours' mean log distance, as both are followed for a few samples.
+    """
+    covariance = variance = 0.0
     for step in range(LYAPUNOV_STEPS):
-        logs, count = 0.0, 0
-        for i in range(step, reach + step):
-            j = i + partner[i - step]
-            square = (x[i] - x[j]) ** 2 + (x[i + 1] - x[j + 1]) ** 2 + (x[i + 2] - x[j + 2]) ** 2
-            if square > 0:
-                logs, count = logs + np.log(square) / 2, count + 1
-        centred = step - (LYAPUNOV_STEPS - 1) / 2
-        slope, spread = slope + centred * logs / count, spread + centred**2
-    out[2] = slope / spread
+        log_distances = 0.0
+        count = 0
+        for start in range(len(nearest_lag)):
+            i = start + step
+            j = i + nearest_lag[start]
+            first, second, third = window[i] - window[j], window[i + 1] - window[j + 1], window[i + 2] - window[j + 2]
+            squared_distance = first**2 + second**2 + third**2
+            if squared_distance > 0:
+                log_distances += np.log(squared_distance) / 2
+                count += 1
+        centred_step = step - (LYAPUNOV_STEPS - 1) / 2
+        covariance += centred_step * log_distances / count
+        variance += centred_step**2
+    return covariance / variance
 
 
 @compiled
 def _phrases(bits: np.ndarray) -> int:
-    """Lempel and Ziv's (1976) count: a phrase ends where it stops being a copy of something earlier."""
-    n, start, count = len(bits), 0, 0
-    while start < n:
-        longest = 0
+    """Return Lempel and Ziv's (1976) count of phrases. A phrase ends where it stops being a copy of earlier bits."""
+    size = len(bits)
+    start = count = 0
+    while start < size:
+        longest_copy = 0
         for earlier in range(start):
             length = 0
-            while start + length < n and bits[earlier + length] == bits[start + length]:
+            while start + length < size and bits[earlier + length] == bits[start + length]:
                 length += 1
-            longest = max(longest, length)
-        start, count = start + longest + 1, count + 1
+            longest_copy = max(longest_copy, length)
+        start += longest_copy + 1
+        count += 1
     return count
 
 
 @compiled
 def comparisons(centred: F32, tolerances: F32, above_median: np.ndarray) -> F64:
-    """For each window: sample entropy, approximate entropy, the Lyapunov exponent and Lempel–Ziv complexity."""
-    count, n = centred.shape
+    """Compute the four measures of each window.
+
+    Args:
+        centred: The windows without their means, of the shape (windows, samples).
+        tolerances: For each window, the largest difference between two samples that match.
+        above_median: Whether each sample is above its window's median.
+
+    Returns:
+        One row a window, with its sample entropy, approximate entropy, Lyapunov exponent per sample, and normalised
+        Lempel–Ziv complexity.
+    """
+    count, samples = centred.shape
     out = np.empty((count, 4))
-    for w in range(count):
-        _regularity(centred[w], tolerances[w], out[w])
-        out[w, 3] = _phrases(above_median[w]) * np.log2(n) / n
+    for window in range(count):
+        _regularity(centred[window], tolerances[window], out[window])
+        out[window, 3] = _phrases(above_median[window]) * np.log2(samples) / samples
     return out
