@@ -1,1 +1,1 @@
-"""The feature catalogue and the engine that computes it."""
+"""This package holds the catalogue of features, and the engine that computes them."""

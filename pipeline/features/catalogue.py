@@ -1,6 +1,6 @@
-"""Every feature: its column name, and what to call it in front of a clinician."""
+"""The catalogue gives every feature its column name, and the words to use for it in front of a clinician."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
@@ -19,16 +19,34 @@ BANDS = {
     "gamma3": (75.0, 97.0),
     "gamma4": (103.0, 128.0),
 }
+"""Each band has its lowest and its highest frequency in Hz. The gamma bands leave out the 50 Hz mains and 100 Hz."""
 
-
-GROUPS = dict.fromkeys(("amplitude", "moments", "hjorth", "correlation"), "time") | dict.fromkeys(
-    ("power", "relative", "ratio", "spectrum"), "frequency"
-)
-"""The wider group of a family. Any other family is its own group."""
+GROUPS = {
+    "amplitude": "time",
+    "moments": "time",
+    "hjorth": "time",
+    "correlation": "time",
+    "power": "frequency",
+    "relative": "frequency",
+    "ratio": "frequency",
+    "spectrum": "frequency",
+}
+"""These families belong to a wider group. Any other family is its own group."""
 
 
 @dataclass(frozen=True)
 class Feature:
+    """A feature is one number that is computed from a window of one channel.
+
+    Attributes:
+        name: The name in columns and stored data, such as `power_theta`.
+        label: The words for it in a sentence, such as “theta power”.
+        unit: The unit of its values.
+        family: The kind of measure that it is, such as `power` or `hjorth`.
+        meaning: A sentence that tells a clinician what it measures.
+        bands: The keys of `BANDS` that it is computed from.
+    """
+
     name: str
     label: str
     unit: str
@@ -41,31 +59,50 @@ class Feature:
         return GROUPS.get(self.family, self.family)
 
     def available_at(self, rate: float) -> bool:
+        """Return whether a signal sampled at `rate` Hz holds all of the feature's bands."""
         return all(BANDS[band][1] <= rate / 2 for band in self.bands)
 
 
-def _spoken(band: str) -> str:
-    return "gamma ({:g}–{:g} Hz)".format(*BANDS[band]) if band.startswith("gamma") else band
+def _rhythm(band: str) -> str:
+    """Return a band's name without its number, so `gamma` for `gamma2`."""
+    return band.rstrip("1234")
+
+
+def _band_label(band: str) -> str:
+    """Return the words for a band. A gamma band is told from the others by its frequencies."""
+    if _rhythm(band) != "gamma":
+        return band
+    low, high = BANDS[band]
+    return f"gamma ({low:g}–{high:g} Hz)"
 
 
 def _band_features() -> list[Feature]:
-    features = []
-    for family, label, unit, meaning in (
-        ("power", "{} power", "µV²", "How strong the activity between {:g} and {:g} Hz is."),
-        ("relative", "relative {} power", "share", "The share of all power between {:g} and {:g} Hz."),
-    ):
-        features += [
-            Feature(f"{family}_{band}", label.format(_spoken(band)), unit, family, meaning.format(*hz), (band,))
-            for band, hz in BANDS.items()
-        ]
-    features.append(Feature("total_power", "total power", "µV²", "power", "The power at all frequencies."))
-    ratios: list[tuple[str, ...]] = list(combinations(list(BANDS)[:-1], 2))
-    for top, *under in [*ratios, ("beta", "alpha", "theta"), ("theta", "alpha", "beta")]:
-        below = " + ".join(map(_spoken, under))
-        meaning = f"Rises when {_spoken(top)} activity gains on {below} activity."
-        label = f"ratio of {_spoken(top)} to {below}"
-        features.append(Feature(f"ratio_{top}_{''.join(under)}", label, "ratio", "ratio", meaning, (top, *under)))
-    return features
+    """Return the power in each band, each band's share, the total power, and the ratios between bands."""
+    powers = []
+    shares = []
+    for band, (low, high) in BANDS.items():
+        label = f"{_band_label(band)} power"
+        span = f"between {low:g} and {high:g} Hz"
+        powers.append(Feature(f"power_{band}", label, "µV²", "power", f"How strong the activity {span} is.", (band,)))
+        meaning = f"The share of all power {span}."
+        shares.append(Feature(f"relative_{band}", f"relative {label}", "share", "relative", meaning, (band,)))
+    total = Feature("total_power", "total power", "µV²", "power", "The power at all frequencies.")
+    ratios = [_ratio(slower, faster) for slower, faster in combinations(list(BANDS)[:-1], 2)]
+    return [*powers, *shares, total, *ratios, _ratio("beta", "alpha", "theta"), _ratio("theta", "alpha", "beta")]
+
+
+def _ratio(numerator: str, *denominators: str) -> Feature:
+    """Return the feature that divides one band's power by the sum of some others'."""
+    above = _band_label(numerator)
+    below = " + ".join(map(_band_label, denominators))
+    return Feature(
+        name=f"ratio_{numerator}_{''.join(denominators)}",
+        label=f"ratio of {above} to {below}",
+        unit="ratio",
+        family="ratio",
+        meaning=f"Rises when {above} activity gains on {below} activity.",
+        bands=(numerator, *denominators),
+    )
 
 
 # fmt: off
@@ -100,13 +137,15 @@ _OTHERS = (
 FOR_SEGMENTS = (
     Feature("mean", "mean voltage", "µV", "amplitude", "The offset of the trace from zero."),
     Feature("rms", "root mean square", "µV", "amplitude", "The typical size of the trace."),
-    Feature("peak_to_peak", "peak-to-peak amplitude", "µV", "amplitude", "From the lowest sample to the highest."),
+    Feature("peak_to_peak", "peak-to-peak amplitude", "µV", "amplitude",
+            "The distance from the lowest sample to the highest."),
     Feature("interquartile_range", "interquartile range", "µV", "amplitude",
             "The span of the middle half of the samples."),
     Feature("line_length", "line length", "µV", "amplitude", "The mean step from one sample to the next."),
     Feature("zero_crossing_rate", "zero-crossing rate", "Hz", "amplitude", "How often the trace crosses its mean."),
     Feature("spike_rate", "spike rate", "Hz", "amplitude", "How often the trace goes beyond 3 standard deviations."),
-    Feature("autocorrelation", "autocorrelation", "no unit", "correlation", "How like the next sample each one is."),
+    Feature("autocorrelation", "autocorrelation", "no unit", "correlation",
+            "How closely each sample resembles the next; higher for slow activity."),
     Feature("synchrony", "correlation with other channels", "no unit", "correlation",
             "The mean size of the channel's correlation with the others."),
     Feature("peak_frequency", "peak frequency", "Hz", "spectrum", "The strongest frequency."),
@@ -115,14 +154,16 @@ FOR_SEGMENTS = (
     Feature("spectral_entropy", "spectral entropy", "0 to 1", "entropy",
             "How evenly the power is spread over frequencies."),
     Feature("wavelet_entropy", "wavelet entropy", "bits", "wavelet", "How evenly the energy is spread over octaves."),
-    Feature("shannon_entropy", "Shannon entropy", "bits", "entropy", "How evenly the samples fill 16 levels."),
+    Feature("shannon_entropy", "Shannon entropy", "bits", "entropy", "How evenly the signal uses its voltage range."),
     Feature("permutation_entropy", "permutation entropy", "0 to 1", "entropy",
-            "How varied the ups and downs of three samples in a row are."),
-    Feature("sample_entropy", "sample entropy", "no unit", "entropy", "How seldom like stretches go on alike."),
+            "How unpredictable the order of the signal's rises and falls is."),
+    Feature("sample_entropy", "sample entropy", "no unit", "entropy",
+            "How irregular the signal is. Higher values mean less repetition."),
     Feature("approximate_entropy", "approximate entropy", "no unit", "entropy",
-            "Like sample entropy, but each stretch also matches itself."),
+            "How irregular the signal is, by an older method than sample entropy."),
     Feature("lempel_ziv", "Lempel–Ziv complexity", "no unit", "entropy", "How little the trace repeats itself."),
-    Feature("lyapunov", "Lyapunov exponent", "per s", "fractal", "How fast like stretches drift apart."),
+    Feature("lyapunov", "Lyapunov exponent", "per s", "fractal",
+            "How chaotic the signal is: how fast two similar stretches grow apart."),
     Feature("higuchi", "Higuchi fractal dimension", "no unit", "fractal",
             "How rough the trace is: 1 is smooth, 2 is noise."),
     Feature("katz", "Katz fractal dimension", "no unit", "fractal", "How winding the trace is for its extent."),
@@ -130,7 +171,7 @@ FOR_SEGMENTS = (
     Feature("dfa", "detrended fluctuation exponent", "no unit", "fractal",
             "How fluctuations grow with time: 0.5 for noise."),
 )
-"""Computed for labelled segments only, since the time that some take grows with the square of a window's length."""
+"""Only labelled segments get these features, since some take a time that grows with the square of the length."""
 
 _PUBLISHED_FAMILIES = {
     "time": """mean_eeg_amplitude eeg_std_dev eeg_skewness eeg_kurtosis zero_crossing_rate root_mean_square
@@ -149,56 +190,72 @@ _PUBLISHED_FAMILIES = {
     "metadata": "age gender medication_status seizure_history",
 }
 # fmt: on
-PUBLISHED = {
-    name: Feature(
-        name,
-        name.replace("_", " ").replace("eeg", "EEG"),
-        "as imported",
-        family,
-        "A column of EpilepsyNet-XAI's table.",
-        tuple(band for band in BANDS if name == f"{band.rstrip('1234')}_band_power"),
-    )
-    for family, names in _PUBLISHED_FAMILIES.items()
-    for name in names.split()
-}
+
+
+def _published_features() -> dict[str, Feature]:
+    """Return the columns of EpilepsyNet-XAI's table by name. They are only imported, and never computed."""
+    features = {}
+    for family, names in _PUBLISHED_FAMILIES.items():
+        for name in names.split():
+            label = name.replace("_", " ").replace("eeg", "EEG")
+            bands = tuple(band for band in BANDS if name == f"{_rhythm(band)}_band_power")
+            features[name] = Feature(name, label, "as imported", family, "A column of EpilepsyNet-XAI's table.", bands)
+    return features
 
 
 def _wavelet_features(levels: int) -> list[Feature]:
-    detail = "The energy in octave {} counted down from the highest recorded frequency."
-    features = [
-        Feature(f"wavelet_d{level}", f"level {level} wavelet energy", "µV²", "wavelet", detail.format(level))
-        for level in range(1, levels + 1)
-    ]
-    slow = f"The energy of the slow activity under the {levels} highest octaves."
-    return [*features, Feature(f"wavelet_a{levels}", "slow wavelet energy", "µV²", "wavelet", slow)]
+    """Return the energy of each level's detail coefficients, and then that of the last approximation."""
+    features = []
+    for level in range(1, levels + 1):
+        meaning = f"The energy in octave {level} counted down from the highest recorded frequency."
+        features.append(Feature(f"wavelet_d{level}", f"level {level} wavelet energy", "µV²", "wavelet", meaning))
+    meaning = f"The energy of the slow activity under the {levels} highest octaves."
+    features.append(Feature(f"wavelet_a{levels}", "slow wavelet energy", "µV²", "wavelet", meaning))
+    return features
 
 
 @cache
 def catalogue(wavelet_levels: int = 5) -> tuple[Feature, ...]:
-    """The features of one channel, in the order that the kernels write them."""
+    """Return the features of one channel's window, in the order in which the kernels write them."""
     return (*_band_features(), *_OTHERS, *_wavelet_features(wavelet_levels))
 
 
-_PARTS = {
-    name: Feature(name, name.replace("_", " "), "µV", "part", "A part of a signal, with its standard deviation.")
-    for name in ("whole_signal", *(f"{band.rstrip('1234')}_activity" for band in BANDS))
-}
-OF_WINDOWS = {f.name: f for levels in range(1, MAX_WAVELET_LEVELS + 1) for f in catalogue(levels)}
-FEATURES = PUBLISHED | _PARTS | {feature.name: feature for feature in FOR_SEGMENTS} | OF_WINDOWS
+def _window_features() -> dict[str, Feature]:
+    """Return every feature that a window can have, at any number of wavelet levels, by name."""
+    features: dict[str, Feature] = {}
+    for levels in range(1, MAX_WAVELET_LEVELS + 1):
+        features |= {feature.name: feature for feature in catalogue(levels)}
+    return features
+
+
+def _signal_parts() -> dict[str, Feature]:
+    """Return, by name, what stands in for features in the explanation of a model that reads the signal itself."""
+    names = ["whole_signal", *(f"{_rhythm(band)}_activity" for band in BANDS)]
+    meaning = "A part of a signal, with its standard deviation."
+    return {name: Feature(name, name.replace("_", " "), "µV", "part", meaning) for name in names}
+
+
+PUBLISHED = _published_features()
+OF_WINDOWS = _window_features()
+FEATURES = PUBLISHED | _signal_parts() | {feature.name: feature for feature in FOR_SEGMENTS} | OF_WINDOWS
+"""Every known feature is here, by name."""
 
 
 @dataclass(frozen=True)
 class Column:
-    """A feature at a channel. A user's own column may have no channel, and has no known unit."""
+    """A column is a feature at a channel. A user's own column may have no channel, and has no known unit."""
 
     channel: str
     feature: Feature
 
     @classmethod
     def parse(cls, name: str) -> "Column":
-        channel, _, feature = name.rpartition(SEPARATOR)
-        own = Feature(feature, feature.replace("_", " "), "as imported", "own", "A feature of your own table.")
-        return cls(channel, FEATURES.get(feature, own))
+        """Read a name such as `T7__power_theta`. A feature that the catalogue does not know is the user's own."""
+        channel, _, feature_name = name.rpartition(SEPARATOR)
+        if feature_name in FEATURES:
+            return cls(channel, FEATURES[feature_name])
+        label = feature_name.replace("_", " ")
+        return cls(channel, Feature(feature_name, label, "as imported", "own", "A feature of your own table."))
 
     @property
     def name(self) -> str:
@@ -206,31 +263,53 @@ class Column:
 
     @property
     def label(self) -> str:
-        """Such as “theta power at T7”."""
+        """The label names the column in a sentence, such as “theta power at T7”."""
         return f"{self.feature.label} at {self.channel}" if self.channel else self.feature.label
 
 
 def names_in(text: str) -> list[str]:
-    return [name for word in text.replace(";", ",").split(",") if (name := word.strip())]
+    """Return the names in a list that the user typed, with commas or semicolons between them."""
+    names = (name.strip() for name in text.replace(";", ",").split(","))
+    return [name for name in names if name]
 
 
 def columns_named(columns: Sequence[str], only: str = "", without: str = "") -> set[str]:
-    """What is left of `columns` with `only` some features, families, groups or bands, or `without` them."""
-    features, named = {name: Column.parse(name).feature for name in columns}, set[str]()
-    for word in names_in(only or without):
-        own = set()
-        for name, feature in features.items():
-            # To keep a band is to keep what has no other; to drop it is to drop all that it is part of.
-            bands = {band.rstrip("1234") for band in feature.bands}
-            bands = set() if only and len(bands) > 1 else bands
-            if word.casefold() in map(
-                str.casefold, {feature.family, feature.group, feature.name, feature.label, *bands}
-            ):
-                own.add(name)
-        if not own:
-            known = ", ".join(dict.fromkeys(name for f in features.values() for name in (f.group, f.family)))
-            raise InputError(f"No feature goes by “{word}”. Name a feature, a band such as theta, or one of: {known}.")
-        named |= own
-    if not (left := named if only else set(columns) - named):
+    """Return the columns that are left by keeping `only` some features, or by doing `without` them.
+
+    Args:
+        columns: The names of the columns to choose from.
+        only: The features, families, groups or bands to keep, with commas between them.
+        without: Those to leave out, if `only` is empty.
+
+    Raises:
+        InputError: If a name fits no column, or no column is left.
+    """
+    features = {column: Column.parse(column).feature for column in columns}
+    named: set[str] = set()
+    for name in names_in(only or without):
+        matching = {column for column, feature in features.items() if _goes_by(feature, name, keeping=bool(only))}
+        if not matching:
+            known = ", ".join(_groups_and_families(features.values()))
+            raise InputError(f"No feature goes by “{name}”. Name a feature, a band such as theta, or one of: {known}.")
+        named |= matching
+    left = named if only else set(columns) - named
+    if not left:
         raise InputError(f"Without {without}, no feature is left. Leave out less.")
     return left
+
+
+def _goes_by(feature: Feature, name: str, keeping: bool) -> bool:
+    """Return whether `name` is the feature's own name or label, or that of its family, its group or its band."""
+    names = {feature.name, feature.label, feature.family, feature.group}
+    # To keep a band is to keep what has no other band. To drop it is to drop all that it is part of.
+    rhythms = set(map(_rhythm, feature.bands))
+    if len(rhythms) == 1 or not keeping:
+        names |= rhythms
+    return name.casefold() in map(str.casefold, names)
+
+
+def _groups_and_families(features: Iterable[Feature]) -> list[str]:
+    names = []
+    for feature in features:
+        names += [feature.group, feature.family]
+    return list(dict.fromkeys(names))

@@ -1,9 +1,9 @@
-"""From recordings to a feature table, a block at a time, on all cores."""
+"""This module turns recordings into a feature table, a block at a time, on all cores."""
 
 import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import repeat
+from itertools import product, repeat
 
 import joblib
 import numpy as np
@@ -21,30 +21,45 @@ from pipeline.recordings.recording import Block, Recording, sample_at
 from pipeline.settings import FeatureSettings
 
 BLOCK_SAMPLES = 2**23
-"""About how many samples, over all channels, are read at once."""
+"""About this many samples, over all channels, are read at once."""
+_LEAST_SAMPLES_A_SECOND = 2048
+"""A block is sized as if the channels had at least this many samples a second, so that it never gets very long."""
+_SAMPLES_A_JOB = 2**18
 
 
 def features_of_windows(windows: F64, rate: float, wavelet_levels: int = 5) -> F32:
-    """For windows that are in memory and filtered already, in µV, with the shape (windows, channels, samples).
+    """Compute the features of windows that are in memory, on all cores.
 
-    The result has the shape (windows, channels, features), in the order of the catalogue.
+    Args:
+        windows: EEG in µV that is filtered already, of the shape (windows, channels, samples).
+        rate: The sampling rate in Hz.
+        wavelet_levels: The number of octaves in the wavelet transform.
+
+    Returns:
+        An array of the shape (windows, channels, features), in the order of `catalogue(wavelet_levels)`.
     """
-    step = max(1, 2**18 // windows.shape[2])
-    out = np.empty((*windows.shape[:2], len(catalogue(wavelet_levels))), dtype=np.float32)
+    count, channels, samples = windows.shape
+    step = max(1, _SAMPLES_A_JOB // samples)
+    features = np.empty((count, channels, len(catalogue(wavelet_levels))), dtype=np.float32)
 
-    def fill(place: tuple[slice, int]) -> None:
-        out[place] = window_features(windows[place], rate, wavelet_levels)
+    def fill(part: tuple[slice, int]) -> None:
+        features[part] = window_features(windows[part], rate, wavelet_levels)
 
-    places = [
-        (slice(first, first + step), c) for first in range(0, len(windows), step) for c in range(windows.shape[1])
-    ]
+    batches = [slice(first, first + step) for first in range(0, count, step)]
     with ThreadPoolExecutor(joblib.cpu_count()) as pool:
-        list(pool.map(fill, places))
-    return out
+        list(pool.map(fill, product(batches, range(channels))))
+    return features
 
 
 class Extraction:
-    """The feature table of recordings that are in time order and have a gap between each two."""
+    """An extraction computes the feature table of recordings that are in time order, with a gap between each two.
+
+    Attributes:
+        rates: Each channel's highest sampling rate in any recording, in Hz.
+        channels: The channels of all the recordings.
+        columns: The table's columns: for each channel, the features that its rate allows.
+        times: The end of each window. What is left of a recording after its last whole window is not used.
+    """
 
     def __init__(
         self,
@@ -58,19 +73,22 @@ class Extraction:
         self.settings = settings
         self._block_samples = block_samples or BLOCK_SAMPLES
         self._threads = threads or joblib.cpu_count()
-        rates: dict[str, float] = {}
+        self.rates: dict[str, float] = {}
         for recording in recordings:
             for channel, rate in recording.rates.items():
-                rates[channel] = max(rate, rates.get(channel, 0))
-        self.rates, self.channels = rates, list(rates)
+                self.rates[channel] = max(rate, self.rates.get(channel, 0))
+        self.channels = list(self.rates)
         self.columns: list[str] = []
-        self._places: dict[str, tuple[slice, list[int]]] = {}
+        # For each channel: which of the catalogue's features it has, and where they are among the columns.
+        self._available: dict[str, list[int]] = {}
+        self._column_range: dict[str, slice] = {}
         features = catalogue(settings.wavelet_levels)
-        for channel, rate in rates.items():
-            kept = [position for position, feature in enumerate(features) if feature.available_at(rate)]
-            self._places[channel] = slice(len(self.columns), len(self.columns) + len(kept)), kept
-            self.columns += [Column(channel, features[position]).name for position in kept]
-        self.times: Times = np.concatenate([self._window_ends(r) for r in recordings]).astype(TIME_DTYPE)
+        for channel, rate in self.rates.items():
+            available = [position for position, feature in enumerate(features) if feature.available_at(rate)]
+            self._available[channel] = available
+            self._column_range[channel] = slice(len(self.columns), len(self.columns) + len(available))
+            self.columns += [Column(channel, features[position]).name for position in available]
+        self.times: Times = np.concatenate(list(map(self._window_ends, recordings))).astype(TIME_DTYPE)
 
     def _window_count(self, recording: Recording) -> int:
         return math.floor(round(recording.seconds / self.settings.window_seconds, 9))
@@ -80,44 +98,63 @@ class Extraction:
         return recording.start + steps * seconds(self.settings.window_seconds)
 
     def pieces(self, resume: Checkpoint | None = None) -> Iterator[Piece]:
-        """The table in consecutive pieces. The next block is read while this one is worked on."""
+        """Yield the table in consecutive pieces, from its start or from the checkpoint `resume`."""
         resume = resume or Checkpoint()
-        done, streams = resume.windows, list[Stream]()
+        done = resume.windows
+        streams: list[Stream] = []
         with ThreadPoolExecutor(self._threads) as pool, ThreadPoolExecutor(1) as reader:
             plan = list(self.plan(resume.windows))
-            reads = (reader.submit(self.read, *step) for step in plan)
-            upcoming = next(reads, None)
+            reads = (reader.submit(self.read, recording, windows) for recording, windows in plan)
+            next_read = next(reads, None)
             for recording, windows in plan:
-                assert upcoming
-                block, upcoming = upcoming.result(), next(reads, None)
-                if windows.start == 0 or not streams:
-                    states = resume.filters if windows.start else {}
-                    streams = [Stream(c, rate, self.settings, states.get(c)) for c, rate in recording.rates.items()]
-                values = np.full((len(self.columns), len(windows)), np.nan, dtype=np.float32)
-                flags = np.zeros((len(self.channels), len(windows)), dtype=np.uint8)
-                results = pool.map(Stream.measure, streams, repeat(block), repeat(windows))
-                for stream, (features, own_flags) in zip(streams, results, strict=True):
-                    rows, kept = self._places[stream.channel]
-                    values[rows], flags[self.channels.index(stream.channel)] = features.T[kept], own_flags
+                assert next_read
+                block = next_read.result()
+                next_read = next(reads, None)  # The next block is read while this one is worked on.
+                if windows.start == 0:
+                    streams = self._streams(recording, {})
+                elif not streams:
+                    streams = self._streams(recording, resume.filters)
+                values, flags = self._measure(pool, streams, block, windows)
                 done += len(windows)
-                yield Piece(values, flags, Checkpoint(done, {s.channel: s.filter.state for s in streams if s.filter}))
+                filter_states = {stream.channel: stream.filter.state for stream in streams if stream.filter}
+                yield Piece(values, flags, Checkpoint(done, filter_states))
+
+    def _streams(self, recording: Recording, filter_states: dict[str, list[float]]) -> list["Stream"]:
+        return [
+            Stream(channel, rate, self.settings, filter_states.get(channel))
+            for channel, rate in recording.rates.items()
+        ]
+
+    def _measure(
+        self, pool: ThreadPoolExecutor, streams: list["Stream"], block: Block, windows: range
+    ) -> tuple[F32, NDArray[np.uint8]]:
+        """Return a block's features and flags, with one column a window. A channel that it lacks has no values."""
+        values = np.full((len(self.columns), len(windows)), np.nan, dtype=np.float32)
+        flags = np.zeros((len(self.channels), len(windows)), dtype=np.uint8)
+        results = pool.map(Stream.measure, streams, repeat(block), repeat(windows))
+        for stream, (channel_features, channel_flags) in zip(streams, results, strict=True):
+            channel = stream.channel
+            values[self._column_range[channel]] = channel_features.T[self._available[channel]]
+            flags[self.channels.index(channel)] = channel_flags
+        return values, flags
 
     def plan(self, skip: int) -> Iterator[tuple[Recording, range]]:
-        """Each block's recording and windows, after the first `skip` windows of all."""
+        """Yield each block's recording and its windows in it, after the table's first `skip` windows."""
         for recording in self.recordings:
             count = self._window_count(recording)
-            per_window = self.settings.window_seconds * max(sum(recording.rates.values()), 2048)
-            step = max(1, int(self._block_samples / per_window))
+            samples_a_second = max(sum(recording.rates.values()), _LEAST_SAMPLES_A_SECOND)
+            step = max(1, int(self._block_samples / (self.settings.window_seconds * samples_a_second)))
             for first in range(skip, count, step):
                 yield recording, range(first, min(first + step, count))
             skip = max(skip - count, 0)
 
     def read(self, recording: Recording, windows: range) -> Block:
+        """Read the samples of some consecutive windows of a recording."""
         return recording.read(windows.start * self.settings.window_seconds, windows.stop * self.settings.window_seconds)
 
 
 class Stream:
-    """One channel of one recording, with the state of its filter."""
+    """A stream is one channel of one recording, which is read block after block. It keeps its filter's state."""
 
     def __init__(self, channel: str, rate: float, settings: FeatureSettings, state: list[float] | None) -> None:
         self.channel = channel
@@ -126,12 +163,15 @@ class Stream:
         self._settings = settings
 
     def cut(self, block: Block, windows: range) -> tuple[F64, F64]:
-        """The block's windows, as recorded and filtered."""
+        """Return a block's windows as recorded and as filtered, each in the shape (windows, samples)."""
         samples = block(self.channel)
         raw = self._cut(samples, windows)
-        return raw, self._cut(self.filter(samples), windows) if self.filter else raw
+        if self.filter is None:
+            return raw, raw
+        return raw, self._cut(self.filter(samples), windows)
 
     def measure(self, block: Block, windows: range) -> tuple[F32, NDArray[np.uint8]]:
+        """Return the features of a block's windows, in the shape (windows, features), and each window's flags."""
         raw, filtered = self.cut(block, windows)
         features = window_features(filtered, self._rate, self._settings.wavelet_levels)
         # Flatness is judged before filtering, because filters ring on after an electrode goes dead.
