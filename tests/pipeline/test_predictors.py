@@ -25,7 +25,9 @@ every_model = pytest.mark.parametrize("model", [*PREDICTORS, "own"])
 def test_it_finds_the_planted_change_by_a_majority_of_its_members(simulated, model):
     run = simulated.run(model)
     score = score_run(run)
-    assert (score.predicted, score.test_seizures, score.above_chance) == (2, 2, True)
+    assert score.predicted == 2
+    assert score.test_seizures == 2
+    assert score.above_chance is True
     assert run.votes.shape == (len(run.timeline.times), {"svm": 15, "cnn": 3}.get(model, 1))
     peak = run.firing_power.argmax()
     assert run.firing_power[peak] == (run.votes[peak - 479 : peak + 1].mean(axis=1) > 0.5).mean()
@@ -75,7 +77,8 @@ def test_the_cnn_takes_the_logistic_sop_unless_it_searches_its_own(simulated):
     settings = replace(QUICK, sop_grid=(5, 10), epochs=1)
     short = simulated.patient.until(simulated.patient.timeline.history.seizures[3].onset)
     taken, own = (train(short, replace(settings, own_sop=own), predictor="cnn") for own in (False, True))
-    assert (taken.sop_minutes, taken.search) == (train(short, settings).sop_minutes, ())
+    assert taken.sop_minutes == train(short, settings).sop_minutes
+    assert taken.search == ()
     assert [trial.sop_minutes for trial in own.search] == [5, 10]
 
 

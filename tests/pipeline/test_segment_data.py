@@ -45,19 +45,18 @@ def test_signals_with_known_exponents():
     assert found["dfa"][:2] == pytest.approx([0.5, 1.5], abs=0.1)
     assert found["hurst"][:2] == pytest.approx([0.55, 1], abs=0.1)
     assert found["lyapunov"][2] / 256 == pytest.approx(np.log(2), abs=0.05)  # The logistic map's.
-    assert (found["peak_frequency"][3], found["rms"][3]) == pytest.approx((16, 0.5**0.5))
+    assert found["peak_frequency"][3] == pytest.approx(16)
+    assert found["rms"][3] == pytest.approx(0.5**0.5)
     assert found["spectral_entropy"][0] > 0.9 > 0.2 > found["spectral_entropy"][3]
     assert all(np.isnan(values[4]) for values in found.values())
 
 
 def test_a_table_as_people_save_it(tmp_path):
     clean = read_segments(segment_table(tmp_path / "a.csv"))
-    assert (clean.columns[-1], clean.classes, clean.seizure, clean.unit) == (
-        "signature",
-        ["normal", "seizure"],
-        [1],
-        "patient",
-    )
+    assert clean.columns[-1] == "signature"
+    assert clean.classes == ["normal", "seizure"]
+    assert clean.seizure == [1]
+    assert clean.unit == "patient"
     frame = pd.read_csv(tmp_path / "a.csv").rename(
         columns={"label": " Label ", "patient": "Patient ID", "power_delta": "Power Delta"}
     )
@@ -94,7 +93,9 @@ def test_epilepsynets_columns_are_matched_by_name_and_its_second_label_is_no_fea
     frame.to_csv(tmp_path / "a.csv", index=False)
     frame[names[::-1]].rename(columns=str.upper).to_csv(tmp_path / "b.csv", index=False)
     first, second = read_segments(tmp_path / "a.csv"), read_segments(tmp_path / "b.csv")
-    assert (first.checksum, len(first.columns), first.classes[first.seizure[0]]) == (second.checksum, 50, "seizure")
+    assert first.checksum == second.checksum
+    assert len(first.columns) == 50
+    assert first.classes[first.seizure[0]] == "seizure"
     groups = {Column.parse(name).feature.group for name in first.columns}
     assert groups == {"time", "frequency", "wavelet", "entropy", "fractal", "events", "metadata"}
     assert leakage(first, "grouped")[0] is None
@@ -102,7 +103,8 @@ def test_epilepsynets_columns_are_matched_by_name_and_its_second_label_is_no_fea
 
 def test_bonn_as_zip_folder_and_shuffled_table(real_data, tmp_path):
     whole = read_segments(real_data / "segments" / "bonn_eeg_dataset.zip")
-    assert (whole.signals.shape, np.bincount(whole.labels).tolist()) == ((11500, 1, 178), [2300] * 5)
+    assert whole.signals.shape == (11500, 1, 178)
+    assert np.bincount(whole.labels).tolist() == [2300] * 5
     with zipfile.ZipFile(real_data / "segments" / "bonn_eeg_dataset.zip") as archive:
         archive.extractall(tmp_path / "bonn", [name for name in archive.namelist() if name[-7:-4] in ("001", "002")])
         assert whole.signals[-23:].ravel().tolist() == list(map(float, archive.read("E_S/S100.txt").split()))[:4094]
@@ -115,7 +117,8 @@ def test_bonn_as_zip_folder_and_shuffled_table(real_data, tmp_path):
     table = read_segments(tmp_path / "table.csv")
     np.testing.assert_array_equal(table.groups, few.groups[order])
     assert [table.classes[n] for n in table.labels] == [few.classes[n] for n in few.labels[order]]
-    assert (table.classes[table.seizure[0]], leakage(table, "shuffled")[0]) == ("seizure", True)
+    assert table.classes[table.seizure[0]] == "seizure"
+    assert leakage(table, "shuffled")[0] is True
     (tmp_path / "bonn" / "E_S" / "S001.txt").write_text("1\n2\n")
     with pytest.raises(InputError, match=r"S001\.txt has 2 values"):
         read_segments(tmp_path / "bonn")
@@ -123,7 +126,9 @@ def test_bonn_as_zip_folder_and_shuffled_table(real_data, tmp_path):
 
 def test_beeds_rows_are_consecutive_samples(real_data):
     beed = read_segments(real_data / "segments" / "BEED_Data.csv")
-    assert (beed.layout, leakage(beed, "shuffled")[0], leakage(beed, "grouped")[0]) == ("BEED table", True, False)
+    assert beed.layout == "BEED table"
+    assert leakage(beed, "shuffled")[0] is True
+    assert leakage(beed, "grouped")[0] is False
 
 
 def test_phases_lie_where_they_should():
@@ -139,8 +144,13 @@ def test_phases_lie_where_they_should():
 def test_segments_of_a_patient_have_the_patients_own_features(simulated, table_patient):
     patient = simulated.patient
     cut, rows = cut_phases([patient]), phases_of(patient.timeline)[0]
-    assert (len(cut.classes), cut.unit, cut.simulated, len(set(cut.groups))) == (4, "seizure", True, 5)
+    assert len(cut.classes) == 4
+    assert cut.unit == "seizure"
+    assert cut.simulated is True
+    assert len(set(cut.groups)) == 5
     stored = patient.features(["T7__power_alpha"])[rows, 0]
     np.testing.assert_allclose(cut.features[:, cut.columns.index("T7__power_alpha")], stored, rtol=1e-3)
     both = cut_phases([table_patient, table_patient])
-    assert (both.unit, both.signals, both.columns) == ("patient", None, list(table_patient.columns))
+    assert both.unit == "patient"
+    assert both.signals is None
+    assert both.columns == list(table_patient.columns)

@@ -39,7 +39,8 @@ def test_the_search_and_the_model_equal_plain_scikit_learn(tmp_path, seed):
     scores = reference.search(x[before], minute[before], onsets, settings.sop_grid, settings.k_grid, tol=1e-10)
     assert {(t.sop_minutes, t.k): t.score for t in run.search} == pytest.approx(scores, abs=1e-9)
     sop, k = max(scores, key=scores.get)
-    assert (run.sop_minutes, len(run.model.features)) == (sop, k)
+    assert run.sop_minutes == sop
+    assert len(run.model.features) == k
     y = reference.labels(minute, onsets, sop)
     plain = reference.pipeline(k, tol=1e-10).fit(x[before & (y >= 0)], y[before & (y >= 0)])
     assert set(run.model.features) == set(plain[:-1].get_feature_names_out(patient.columns))
@@ -59,7 +60,9 @@ def test_the_svm_search_and_ensemble_equal_the_plain_nested_loop(tmp_path, monke
     }
     assert {(t.sop_minutes, t.k, t.c): t.score for t in run.search} == pytest.approx(scores, abs=1e-9)
     sop, k, c = max(scores, key=scores.get)
-    assert (run.sop_minutes, run.chosen.k, run.chosen.c) == (sop, k, c)
+    assert run.sop_minutes == sop
+    assert run.chosen.k == k
+    assert run.chosen.c == c
     y = reference.labels(minute, onsets, sop)
     members = [reference.svm_member(x[before & (y >= 0)], y[before & (y >= 0)], k, c, n, tol=1e-10) for n in range(3)]
     complete = ~np.isnan(run.inputs).any(axis=1)
