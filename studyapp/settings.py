@@ -59,6 +59,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "studyapp.core.middleware.LoginRequired",
     "studyapp.core.middleware.PrivatePages",
+    "studyapp.core.submissions.Submissions",
     "studyapp.core.middleware.ExplainErrors",
 ]
 ROOT_URLCONF = "studyapp.urls"
@@ -71,7 +72,8 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
+            "builtins": ["studyapp.core.templatetags.submissions"],
         },
     }
 ]

@@ -63,7 +63,7 @@ def make_world(table_folder, name=lambda plain: plain):
     w.coding = coding.apply_code(w.owner, w.answer, 2, 24, name(ANSWER)[2:24], name("artefact"))
     w.quotation, w.code = w.coding.quotation, w.coding.code
     w.theme = codebook.create(w.owner, w.study, name("Doubt"), "theme", description=name("Description"))
-    codebook.move(w.owner, w.code, w.theme, name("Reason"))
+    codebook.move(w.owner, w.study, [w.code], w.theme, name("Reason"))
     codebook.link(w.owner, w.code, name("causes"), w.theme)
     w.memo = coding.add_memo(w.owner, w.study, w.code, name("Memo"))
     w.conjecture = conjectures.raise_conjecture(

@@ -15,7 +15,7 @@ from analysis.qualitative import agreement
 from studyapp.coding import actions, tables
 from studyapp.coding.codebook import Tree
 from studyapp.coding.forms import GuestForm
-from studyapp.coding.index import SOURCE_STRIDE, codings_of, is_blind, visible
+from studyapp.coding.index import SOURCE_STRIDE, Codings, codings_of, is_blind, visible
 from studyapp.coding.models import Code, Coding
 from studyapp.coding.passages import Passages, passages_of
 from studyapp.coding.views import back
@@ -23,6 +23,7 @@ from studyapp.core.access import Request, in_study
 from studyapp.core.actions import set_blind, undoable
 from studyapp.core.forms import numbers
 from studyapp.core.models import Change, Study
+from studyapp.core.submissions import Basis
 from studyapp.interviews.models import Interview
 
 ROWS, CONTEXT = 100, 300
@@ -121,6 +122,12 @@ def _in_context(passages: Passages, start: int, low: int, high: int, end: int) -
     return before, passages.between(low, high), after
 
 
+def _basis_of_verdicts(codings: Codings) -> Basis:
+    verdicts = dict(zip(codings.id.tolist(), codings.verdict.tolist(), strict=True))
+    shown = [Coding(verdict=verdicts[pk]) for pk in sorted(verdicts)]
+    return Basis.of(Coding._meta.label_lower, {"pk__in": sorted(verdicts)}, ["verdict"], shown)
+
+
 @in_study
 def disagreements(request: Request, study: Study) -> HttpResponse:
     if request.method == "POST":
@@ -157,6 +164,7 @@ def disagreements(request: Request, study: Study) -> HttpResponse:
                 "place": "{}-{}".format(*divmod(start, SOURCE_STRIDE)),
                 "parts": _in_context(passages, start, low, high, end),
                 "codings": own.id.tolist(),
+                "basis": _basis_of_verdicts(own),
                 "verdict": Coding.Verdict(int(own.verdict.max())).label,
                 "coders": [
                     (c, said[cell, n]) for n, c in enumerate(compared.chosen) if material.finished[unit[cell], n]
@@ -178,6 +186,7 @@ def history(request: Request, study: Study) -> HttpResponse:
         ids = [entry.subject_id] * (entry.subject == Code._meta.label_lower) + [
             entry.details.get(key) for key in ("code", "other")
         ]
+        ids += entry.details.get("more", [])
         named = [
             codes[pk]
             for pk in ids

@@ -1,7 +1,7 @@
 """The tree of codes, and every write to it. Each write can be undone, and keeps its reason."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -87,10 +87,14 @@ def describe(user: User, code: Code, name: str, reason: str = "", **values: Any)
         return code
 
 
-def move(user: User, code: Code, parent: Code | None, reason: str = "") -> Code:
-    with change(user, code.study, "move_code", reason=reason) as entry:
-        _place(entry, code, parent)
-        return entry.about(code, other=parent.pk if parent else None)
+def move(user: User, study: Study, codes: Sequence[Code], parent: Code | None, reason: str = "") -> None:
+    """Put all of the codes under `parent`, or none of them, as one change."""
+    with change(user, study, "move_code", reason=reason) as entry:
+        if not codes:
+            raise InputError("Tick the codes to move.")
+        for code in codes:
+            _place(entry, code, parent)
+        entry.about(codes[0], more=[code.pk for code in codes[1:]], other=parent.pk if parent else None)
 
 
 def merge(user: User, code: Code, into: Code, reason: str = "") -> Code:
@@ -149,9 +153,9 @@ def link(user: User, origin: Code, kind: str, target: Code) -> Link:
     with change(user, study, "link_codes") as entry:
         if origin == target:
             raise InputError("Choose two different categories.")
-        row = entry.made(
-            Link.objects.of(study).create(study=study, origin=origin, target=target, kind=clean_name(kind, "a link"))
-        )
+        kind = clean_name(kind, "a link")
+        links = Link.objects.of(study).filter(origin=origin, target=target, kind=kind)
+        row = links.first() or entry.made(links.create(study=study, origin=origin, target=target, kind=kind))
         entry.about(origin, other=target.pk)
         return row
 

@@ -27,9 +27,8 @@ if TYPE_CHECKING:
 @in_study
 def book(request: Request, study: Study) -> HttpResponse:
     if request.method == "POST" and "move" in request.POST:
-        values = forms.MoveForm(request, study).require()
-        for code in Code.objects.of(study).filter(pk__in=numbers(request.POST.getlist("code"))):
-            codebook.move(request.user, code, **values)
+        ticked = list(Code.objects.of(study).filter(pk__in=numbers(request.POST.getlist("code"))))
+        codebook.move(request.user, study, ticked, **forms.MoveForm(request, study).require())
     elif request.method == "POST":
         codebook.create(request.user, study, **forms.NewCodeForm(request, study).require())
     if request.method == "POST":
@@ -53,7 +52,8 @@ def code(request: Request, study: Study, code_id: int) -> HttpResponse:
     form = forms.DescriptionForm(request, initial=vars(code))
     match request.POST.get("do"):
         case "move":
-            return redirect(codebook.move(user, code, **forms.MoveForm(request, study).require()))
+            codebook.move(user, study, [code], **forms.MoveForm(request, study).require())
+            return redirect(code)
         case "merge":
             return redirect(codebook.merge(user, code, **forms.MergeForm(request, study).require()))
         case "split":

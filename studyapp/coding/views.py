@@ -20,6 +20,7 @@ from studyapp.coding.models import Code, Coding
 from studyapp.coding.passages import passage_edges
 from studyapp.core import actions as core
 from studyapp.core.access import Request, Right, change, in_study, requires
+from studyapp.core.forms import numbers
 from studyapp.core.models import Study
 from studyapp.interviews import conducting
 from studyapp.interviews.actions import StaleText
@@ -167,7 +168,7 @@ def correct(request: Request, study: Study, source_id: int) -> HttpResponse:
 @require_POST
 @in_study
 def undo(request: Request, study: Study) -> HttpResponse:
-    undone = core.undo(request.user, study)
+    undone = core.undo(request.user, study, *numbers([request.POST.get("change", "")]))
     return back(request, study, f"Undone: {undone.in_words}.")
 
 

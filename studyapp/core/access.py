@@ -16,6 +16,7 @@ from django.shortcuts import get_object_or_404
 
 from studyapp.core.models import Change, Membership, Study
 from studyapp.core.snapshots import keep_snapshot
+from studyapp.core.submissions import begin_write
 
 View = Callable[..., HttpResponseBase]
 
@@ -95,6 +96,7 @@ def change(
         list(Study.objects.filter(pk=study.pk).select_for_update(no_key=True).values_list("pk"))
         if not (user.study_id == study.pk if isinstance(user, Guest) else needs in rights_of(user, study)):
             raise PermissionDenied
+        begin_write()
         entry = Change(study=study, user=None if isinstance(user, Guest) else user, action=action, reason=reason)
         yield entry
         entry.save()

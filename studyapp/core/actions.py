@@ -8,6 +8,7 @@ from studyapp.core.access import Right, change
 from studyapp.core.models import Change, Membership, Snapshot, Study
 from studyapp.core.names import clean_name, find_named
 from studyapp.core.snapshots import restore
+from studyapp.core.submissions import StalePage
 
 
 @transaction.atomic
@@ -65,12 +66,14 @@ def undoable(user: User, study: Study) -> Snapshot | None:
     return Snapshot.objects.of(study).filter(change__user=user).select_related("change").order_by("pk").last()
 
 
-def undo(user: User, study: Study) -> Change:
-    """The user's own latest change that can be undone. It stays in the log, marked."""
+def undo(user: User, study: Study, expected: int | None = None) -> Change:
+    """Take back the user's own latest change, which stays in the log, marked. `expected` is the ID of the one meant."""
     with change(user, study, "undo") as entry:
         snapshot = undoable(user, study)
         if snapshot is None:
             raise InputError("There is nothing of yours to undo.")
+        if expected not in (None, snapshot.change_id):
+            raise StalePage("That is no longer your latest change, so nothing was undone. Open the page again.")
         restore(snapshot)
         snapshot.change.undone = True
         snapshot.change.save(update_fields=["undone"])

@@ -91,8 +91,7 @@ def _build_theory(user: User, study: Study, fixture: Fixture) -> None:
     for entry in fixture["themes"]:
         theme = codebook.create(user, study, entry["name"], "theme", description=entry["description"])
         themes.append(codebook.describe(user, theme, theme.name, lesson=entry["lesson"], core=entry.get("core", False)))
-        for name in entry["codes"]:
-            codebook.move(user, Code.objects.of(study).get(name=name), theme)
+        codebook.move(user, study, list(Code.objects.of(study).filter(name__in=entry["codes"])), theme)
     for origin, kind, target in fixture["links"]:
         codebook.link(user, themes[origin], kind, themes[target])
 

@@ -1,7 +1,7 @@
 """Every write to a transcript."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate, count
 
 from django.contrib.auth.models import User
@@ -112,11 +112,21 @@ def assign(user: User, turn: Turn, question: Question | None) -> None:
 def rename_speakers(user: User, source: Source, names: dict[str, str]) -> None:
     """Two speakers who get the same name are merged."""
     with change(user, source.study, "rename_speakers") as entry:
-        entry.remember(*source.turns.filter(speaker__in=[old for old, new in names.items() if old != new]))
-        turns = {old: list(source.turns.filter(speaker=old).values_list("pk", flat=True)) for old in names}
-        for old, new in names.items():
-            source.turns.filter(pk__in=turns[old]).update(speaker=new and clean_name(new, "a speaker"))
+        source = Source.objects.of(source.study).get(pk=source.pk)
+        renamed = {old: new and clean_name(new, "a speaker") for old, new in names.items() if old != new}
+        entry.remember(source, *source.turns.filter(speaker__in=renamed))
+        relabel(source, renamed)
         entry.about(source)
+
+
+def relabel(source: Source, speakers: Mapping[str, str]) -> None:
+    """Inside a change: give each of these speakers their new name. Two may swap names."""
+    turns = {old: list(source.turns.filter(speaker=old).values_list("pk", flat=True)) for old in speakers}
+    for old, new in speakers.items():
+        source.turns.filter(pk__in=turns[old]).update(speaker=new)
+    if speakers:
+        source.revision += 1
+        source.save(update_fields=["revision"])
 
 
 def correct(user: User, source: Source, start: int, end: int, revision: int, words: str, speaker: str = "") -> None:
@@ -134,8 +144,10 @@ def correct(user: User, source: Source, start: int, end: int, revision: int, wor
             source,
             [(start + a, start + b, new) for a, b, new in edits_between(source.text[start:end], plain_text(words))],
         )
-        if turn:
+        if turn and speaker != turn.speaker:
             source.turns.filter(pk=turn.pk).update(speaker=speaker and clean_name(speaker, "a speaker"))
+            source.revision += 1
+            source.save(update_fields=["revision"])
         entry.about(source, start=start)
 
 

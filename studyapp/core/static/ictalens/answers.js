@@ -1,6 +1,6 @@
 // Saves answers as they are typed. Unsaved text also waits in this tab's session storage, so that
 // a reload while the server is away loses nothing; it is removed as soon as the server has it.
-import { post } from "./csrf.js";
+import { post, randomKey } from "./csrf.js";
 
 const PAUSE_MS = 300;
 const RETRY_MS = 2000;
@@ -12,7 +12,7 @@ export class AnswerField {
     this.status = field.querySelector("[role=status]");
     this.conflict = field.querySelector(".conflict");
     this.base = this.revision = Number(field.dataset.revision);
-    this.editor = crypto.getRandomValues(new Uint32Array(3)).join("-");
+    this.editor = randomKey();
     this.dirty = false;
     this.timer = this.sending = this.theirs = null;
 

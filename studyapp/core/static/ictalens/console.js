@@ -1,5 +1,5 @@
 // What only the interviewer has: the timer, audio, quick codes and conjectures, all by keyboard.
-import { post } from "./csrf.js";
+import { post, randomKey } from "./csrf.js";
 import { complain } from "./page.js";
 import { setUpRecording } from "./recorder.js";
 import { go, happen, saved, state } from "./stage.js";
@@ -56,10 +56,12 @@ function chosenWords() {
 }
 
 for (const form of document.querySelectorAll("dialog form")) {
+  let key = randomKey();
+  form.addEventListener("input", () => (key = randomKey()));
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     const values = { ...Object.fromEntries(new FormData(form)), ...chosenWords() };
-    const response = (await saved()) && (await post(form.dataset.url, values).catch(() => null));
+    const response = (await saved()) && (await post(form.dataset.url, values, { key }).catch(() => null));
     form.closest("dialog").close();
     if (!response?.ok) return complain(response?.status === 400 ? await response.text() : "That was not saved. Try again.");
     byId("done").innerHTML = await response.text();
