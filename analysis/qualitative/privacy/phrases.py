@@ -1,0 +1,105 @@
+"""Finding whole phrases in a text, however their case, accents and spaces are typed."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+
+from analysis.qualitative.privacy.vocabulary import ALSO_WORDS, PARTICLES
+
+PLACEHOLDER = re.compile(r"\[(?:[A-Z][\w-]* \d{1,6}|withdrawn|withheld|removed|name)\]")
+"""What stands in place of erased words. Nothing is looked for inside one."""
+
+_ACCENTS = "\u0300-\u036f"
+_WORD_START = r"(?<![^\W_])"
+_WORD_END = rf"(?![^\W_]|[{_ACCENTS}])"
+_NUMBER = re.compile(r"\+?[\d ().-]+")
+_BETWEEN_DIGITS = "[ ().-]{0,3}"
+_NATIONAL_DIGITS = 9
+"""This many of a telephone number's last digits are the same with or without the country's code."""
+
+
+@dataclass(frozen=True)
+class Match:
+    start: int
+    end: int
+    phrase: str
+    is_doubtful: bool
+    """It lacks the phrase's capital and may be an ordinary word, like "will" for "Will"."""
+
+
+class PhraseFinder:
+    """Finds any of some phrases. Where two overlap, the one that starts first wins, and then the longer."""
+
+    def __init__(self, phrases: Iterable[str]) -> None:
+        self._phrases = sorted({phrase for phrase in phrases if phrase.strip()}, key=lambda p: (-len(p), p))
+        groups = [f"({_pattern_of(phrase)})" for phrase in self._phrases]
+        self._pattern = re.compile("|".join([f"(?-i:{PLACEHOLDER.pattern})", *groups]), re.IGNORECASE)
+
+    def find(self, text: str) -> list[Match]:
+        if not self._phrases:
+            return []
+        matches = []
+        for found in self._pattern.finditer(text):
+            if found.lastindex:
+                phrase = self._phrases[found.lastindex - 1]
+                matches.append(Match(found.start(), found.end(), phrase, _may_be_a_plain_word(phrase, found[0])))
+        return matches
+
+
+def without_accents(text: str) -> str:
+    return re.sub(f"[{_ACCENTS}]", "", unicodedata.normalize("NFD", text))
+
+
+def _may_be_a_plain_word(phrase: str, found: str) -> bool:
+    if not found.islower() or phrase.islower() or " " in phrase:
+        return False
+    return len(found) <= 3 or found in ALSO_WORDS or found in PARTICLES
+
+
+def _pattern_of(phrase: str) -> str:
+    phrase = unicodedata.normalize("NFC", phrase.strip())
+    digits = re.sub(r"\D", "", phrase)
+    if _NUMBER.fullmatch(phrase) and len(digits) >= 7:
+        return _pattern_of_number(digits)
+    body = r"\s+".join("".join(map(_pattern_of_character, word)) for word in phrase.split())
+    start = _WORD_START if _has_word_edges(phrase[0]) else ""
+    end = _WORD_END if _has_word_edges(phrase[-1]) else ""
+    return start + body + end
+
+
+def _pattern_of_number(digits: str) -> str:
+    """A number in any grouping. A long one may also have gained or lost the country's code."""
+    pattern = _BETWEEN_DIGITS.join(digits)
+    if len(digits) >= _NATIONAL_DIGITS:
+        prefix = r"(?:(?:\+|00)\d{1,3}[ .-]?(?:\(0\) ?)?)?\(?\d{0,2}[ .-]?"
+        pattern += f"|(?=[+(\\d]){prefix}{_BETWEEN_DIGITS.join(digits[-_NATIONAL_DIGITS:])}"
+    return rf"(?<![\w+])(?:\+?\(?{pattern})(?!\d)"
+
+
+def _pattern_of_character(character: str) -> str:
+    if character in "'’":
+        return "['’]"
+    plain = without_accents(character).lower()
+    if plain not in _accented_letters():
+        forms = dict.fromkeys((character, unicodedata.normalize("NFD", character)))
+        return f"(?:{'|'.join(map(re.escape, forms))})"
+    return f"[{plain}{_accented_letters()[plain]}][{_ACCENTS}]*"
+
+
+@cache
+def _accented_letters() -> dict[str, str]:
+    """For each plain letter of the Latin and Greek alphabets, its accented forms."""
+    forms: dict[str, str] = defaultdict(str)
+    for letter in map(chr, (*range(0xC0, 0x250), *range(0x386, 0x3CF), *range(0x1E00, 0x1F00))):
+        plain = without_accents(letter)
+        if letter.islower() and plain != letter:
+            forms[plain] += letter
+    return dict(forms)
+
+
+def _has_word_edges(character: str) -> bool:
+    """Scripts from Thai onwards, Chinese among them, may be written without spaces around a name."""
+    return character.isalnum() and (ord(character) < 0xE00 or 0x1E00 <= ord(character) < 0x2000)
