@@ -1,9 +1,10 @@
 """Every write to quotations, codings and memos. Each can be undone."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from django.contrib.auth.models import User
-from django.db import models
+from django.db import models, transaction
 
 from analysis.qualitative.transcripts.files import plain_text
 from pipeline.errors import InputError
@@ -11,8 +12,11 @@ from studyapp.coding.models import COLOURS, Code, Coder, Coding, Finished, Memo,
 from studyapp.core.access import Right, change, rights_of
 from studyapp.core.models import Change, Study
 from studyapp.core.names import MAX_NAME_LENGTH, clean_name
+from studyapp.interviews.marks import interviews_behind, mark
 from studyapp.interviews.models import Interview, Source
 
+SHORTEST_IN_VIVO = 3
+"""In words. A shorter name that is typed is the coder's own concept, even if the passage has it too."""
 STALE = "This text has changed since the page was loaded. It has been refreshed; select the words again."
 
 
@@ -20,13 +24,38 @@ def coder_of(user: User, study: Study) -> Coder:
     return Coder.objects.of(study).get_or_create({"name": user.username}, study=study, user=user)[0]
 
 
+@contextmanager
+def change_with_reason(
+    user: User, study: Study, action: str, reason: str, about: Iterable[models.Model | None]
+) -> Iterator[Change]:
+    """A change whose logged reason may quote the words behind the rows that it is `about`, and is marked so."""
+    with transaction.atomic():
+        interviews = interviews_behind(*about) if reason else set()
+        with change(user, study, action, reason=reason) as entry:
+            yield entry
+        mark(entry, ["reason"], interviews)
+
+
 def code_named(entry: Change, name: str, **new: object) -> Code:
-    """Inside a change. It is made if there is none of that name, in any letter case."""
-    name, codes = clean_name(name, "a code"), Code.objects.of(entry.study)
+    """Inside a change: the code of that name in any letter case, which is made if there is none."""
+    name = clean_name(name, "a code")
+    codes = Code.objects.of(entry.study)
     names = list(codes.values_list("pk", "name"))
-    known = next((pk for pk, own in names if own.casefold() == name.casefold()), None)
-    values = {"study": entry.study, "name": name, "colour": COLOURS[len(names) % len(COLOURS)]} | new
-    return codes.get(pk=known) if known else entry.made(codes.create(**values))
+    for pk, own in names:
+        if own.casefold() == name.casefold():
+            return codes.get(pk=pk)
+    colour = COLOURS[len(names) % len(COLOURS)]
+    return entry.made(codes.create(study=entry.study, name=name, colour=colour, **new))
+
+
+def code_for_words(entry: Change, name: str | None, interview_id: int, words: str) -> Code:
+    """Inside a change: the code for some words. Without a name, or with some of the words as one, it is in vivo."""
+    spoken = " ".join(words.split())
+    is_typed_out = name is not None and len(name.split()) >= SHORTEST_IN_VIVO and name.casefold() in spoken.casefold()
+    code = code_named(entry, spoken[:MAX_NAME_LENGTH] if name is None else name)
+    if entry.has_made(code) and (name is None or is_typed_out):
+        mark(code, ["name", "examples"], [interview_id])
+    return code
 
 
 def quotation_at(entry: Change, source: Source, start: int, end: int, words: str) -> Quotation:
@@ -53,10 +82,8 @@ def apply_code(user: User, source: Source, start: int, end: int, words: str, cod
     study = source.study
     with change(user, study, "apply_code") as entry:
         quotation = quotation_at(entry, source, start, end, words)
-        if code is None:
-            code = code_named(entry, " ".join(words.split())[:MAX_NAME_LENGTH], spoken_by=source.interview.participant)
-        elif isinstance(code, str):
-            code = code_named(entry, code)
+        if not isinstance(code, Code):
+            code = code_for_words(entry, code, source.interview_id, words)
         coding, new = Coding.objects.of(study).get_or_create(
             study=study, quotation=quotation, code=code, coder=coder_of(user, study)
         )
@@ -103,7 +130,8 @@ def accept_edit(user: User, quotation: Quotation) -> None:
 
 
 def settle(user: User, study: Study, codings: Sequence[Coding], keep: bool, reason: str = "") -> None:
-    with change(user, study, "keep_disputed_code" if keep else "drop_disputed_code", reason=reason) as entry:
+    action = "keep_disputed_code" if keep else "drop_disputed_code"
+    with change_with_reason(user, study, action, reason, codings) as entry:
         if not codings:
             raise InputError("Those codings are no longer there.")
         entry.remember(*codings)
@@ -115,21 +143,26 @@ def settle(user: User, study: Study, codings: Sequence[Coding], keep: bool, reas
 def set_finished(user: User, interview: Interview, finished: bool) -> None:
     study = interview.study
     with change(user, study, "finish_coding" if finished else "resume_coding") as entry:
-        mark, new = Finished.objects.of(study).get_or_create(
+        finish, is_new = Finished.objects.of(study).get_or_create(
             study=study, interview=interview, coder=coder_of(user, study)
         )
-        entry.made(mark) if new else entry.remember(mark)
+        if is_new:
+            entry.made(finish)
+        else:
+            entry.remember(finish)
         if not finished:
-            mark.delete()
+            finish.delete()
         entry.about(interview)
 
 
 def add_memo(user: User, study: Study, subject: models.Model, text: str) -> Memo:
     with change(user, study, "add_memo") as entry:
-        values = {"subject": subject._meta.label_lower, "subject_id": subject.pk, "text": plain_text(text)}
-        return entry.about(
-            entry.made(Memo.objects.of(study).create(study=study, author=coder_of(user, study), **values))
-        )
+        memo = Memo(study=study, author=coder_of(user, study), text=plain_text(text))
+        memo.subject = subject._meta.label_lower
+        memo.subject_id = subject.pk
+        memo.save()
+        mark(memo, Memo.WORDS, interviews_behind(subject))
+        return entry.about(entry.made(memo))
 
 
 def edit_memo(user: User, memo: Memo, text: str) -> Memo:

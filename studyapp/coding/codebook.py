@@ -10,11 +10,12 @@ from django.db.models import Q
 
 from analysis.qualitative.refi.project import MAX_DEPTH
 from pipeline.errors import InputError
-from studyapp.coding.actions import code_named, discard
+from studyapp.coding.actions import change_with_reason, code_named, discard
 from studyapp.coding.models import Code, Link, memos_on
 from studyapp.core.access import change
 from studyapp.core.models import Change, Study
 from studyapp.core.names import clean_name, natural_order
+from studyapp.interviews.marks import copy_marks, marks_on
 
 
 @lru_cache(maxsize=8)
@@ -44,9 +45,16 @@ class Tree:
         return [code_id, *(code.pk for code, _ in self.walk(code_id))]
 
 
+def _with_former_name(code: Code, reason: str) -> str:
+    """The reason to log when a code loses its name. The log never copies an in-vivo name, which is someone's words."""
+    if marks_on(code).filter(field="name").exists():
+        return f"It had an in-vivo name. {reason}".strip()
+    return f"It was called “{code.name}”. {reason}".strip()
+
+
 def _new(entry: Change, name: str, **values: Any) -> Code:
     code = code_named(entry, name, **values)
-    if (code._meta.label_lower, code.pk) not in entry.before:
+    if not entry.has_made(code):
         raise InputError(f"There is a code called “{code}” already. Choose another name, or merge them.")
     return code
 
@@ -71,8 +79,8 @@ def create(
 def describe(user: User, code: Code, name: str, reason: str = "", **values: Any) -> Code:
     """`values` are any of its kind, description, examples, lesson, colour and core."""
     study, renamed = code.study, name != code.name
-    reason = f"It was called “{code.name}”. {reason}".strip() if renamed else reason
-    with change(user, study, "rename_code" if renamed else "describe_code", reason=reason) as entry:
+    reason = _with_former_name(code, reason) if renamed else reason
+    with change_with_reason(user, study, "rename_code" if renamed else "describe_code", reason, [code]) as entry:
         others = Code.objects.of(study).exclude(pk=code.pk)
         name = clean_name(name, "a code") if renamed else name
         if renamed and name.casefold() in map(str.casefold, others.values_list("name", flat=True)):
@@ -89,7 +97,7 @@ def describe(user: User, code: Code, name: str, reason: str = "", **values: Any)
 
 def move(user: User, study: Study, codes: Sequence[Code], parent: Code | None, reason: str = "") -> None:
     """Put all of the codes under `parent`, or none of them, as one change."""
-    with change(user, study, "move_code", reason=reason) as entry:
+    with change_with_reason(user, study, "move_code", reason, codes) as entry:
         if not codes:
             raise InputError("Tick the codes to move.")
         for code in codes:
@@ -99,7 +107,7 @@ def move(user: User, study: Study, codes: Sequence[Code], parent: Code | None, r
 
 def merge(user: User, code: Code, into: Code, reason: str = "") -> Code:
     """Its codings, children, links and memos go to the other, and its definition is added to that one's."""
-    with change(user, code.study, "merge_codes", reason=f"“{code.name}” was merged in. {reason}".strip()) as entry:
+    with change_with_reason(user, code.study, "merge_codes", _with_former_name(code, reason), [code, into]) as entry:
         if into.pk in Tree(code.study).family(code.pk):
             raise InputError("A code cannot be merged into itself, or into one that is under it.")
         has = set(into.codings.values_list("quotation", "coder"))
@@ -117,14 +125,15 @@ def merge(user: User, code: Code, into: Code, reason: str = "") -> Code:
         for field in ("description", "examples", "lesson"):
             setattr(into, field, "\n\n".join(filter(None, (getattr(into, field), getattr(code, field)))))
         into.save()
+        copy_marks(code, into, [field for field in ("description", "examples", "lesson") if getattr(code, field)])
         _remove(entry, code, into)
         return entry.about(into)
 
 
 def split(user: User, code: Code, name: str, quotations: Collection[int], reason: str = "") -> Code:
     """These quotations move to a new code beside it."""
-    with change(user, code.study, "split_code", reason=reason) as entry:
-        codings = code.codings.filter(quotation__in=quotations)
+    codings = code.codings.filter(quotation__in=quotations)
+    with change_with_reason(user, code.study, "split_code", reason, [code, *codings]) as entry:
         if not codings:
             raise InputError("Tick the quotations that belong to the new code.")
         new = _new(entry, name, parent=code.parent)
@@ -135,7 +144,7 @@ def split(user: User, code: Code, name: str, quotations: Collection[int], reason
 
 def delete(user: User, code: Code, reason: str = "") -> None:
     """With its codings. What was under it moves up."""
-    with change(user, code.study, "delete_code", reason=f"It was called “{code.name}”. {reason}".strip()) as entry:
+    with change_with_reason(user, code.study, "delete_code", _with_former_name(code, reason), [code]) as entry:
         entry.about(code)
         discard(entry, code.codings.all())
         _remove(entry, code, code.parent)

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from analysis.qualitative.refi.project import MAX_DEPTH
 from studyapp.core.models import StudyData
-from studyapp.interviews.models import Interview, Participant, Source, Step
+from studyapp.interviews.models import Interview, Source, Step
 
 COLOURS = ("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#ee7733", "#009988", "#882255", "#999933")
 
@@ -56,8 +56,6 @@ class Code(StudyData):
     lesson = models.TextField(blank=True)
     colour = models.CharField(max_length=7)
     core = models.BooleanField(default=False)
-    spoken_by = models.ForeignKey(Participant, models.SET_NULL, null=True, related_name="+")
-    """An in-vivo code's name is this participant's words."""
     guid = models.UUIDField(default=uuid.uuid4)
 
     class Meta:
@@ -98,6 +96,7 @@ class Quotation(StudyData):
     """The code points [start, end) of a source, stored with the quoted words."""
 
     WORDS = ("was",)
+    INTERVIEW = "source__interview"
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="quotations")
     start = models.PositiveIntegerField()
@@ -125,6 +124,8 @@ class Coding(StudyData):
         OPEN = 0
         KEPT = 1
         DROPPED = 2
+
+    INTERVIEW = "quotation__source__interview"
 
     quotation = models.ForeignKey(Quotation, models.CASCADE, related_name="codings")
     code = models.ForeignKey(Code, models.CASCADE, related_name="codings")

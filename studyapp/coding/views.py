@@ -23,7 +23,7 @@ from studyapp.core.access import Request, Right, change, in_study, requires
 from studyapp.core.forms import numbers
 from studyapp.core.models import Study
 from studyapp.interviews import conducting
-from studyapp.interviews.actions import StaleText
+from studyapp.interviews.actions import StaleText, refuse_withdrawn
 from studyapp.interviews.models import Interview, Source, Step
 from studyapp.transcripts import actions as transcripts
 from studyapp.transcripts.models import Turn
@@ -213,7 +213,9 @@ def quick_code(request: Request, study: Study, interview_id: int) -> HttpRespons
     """It also marks the time, so that the coder is reminded beside the transcript."""
     interview = get_object_or_404(Interview.objects.of(study).exclude(order=[]), pk=interview_id)
     with change(request.user, study, "quick_code", Right.INTERVIEW) as entry:
-        code, words = actions.code_named(entry, request.POST.get("code", "")), chosen_words(request, interview)
+        refuse_withdrawn(interview)
+        words = chosen_words(request, interview)
+        code = actions.code_for_words(entry, request.POST.get("code", ""), interview.pk, words[-1] if words else "")
         entry.before.clear()  # The event refers to the code, so the code stays.
         conducting.log(interview, "code", code=code.pk, user=request.user.pk)
         if words:

@@ -16,6 +16,7 @@ from studyapp.core import jobs
 from studyapp.core.access import Right, change
 from studyapp.core.models import Study
 from studyapp.interviews import guides
+from studyapp.interviews.marks import interviews_behind, mark
 from studyapp.interviews.models import Guide, Interview, Step
 from studyapp.runs.models import SEALED, Run, Seal
 from studyapp.runs.sealing import seen_so_far
@@ -23,13 +24,25 @@ from studyapp.runs.sealing import seen_so_far
 FOLLOW_UP = guides.Item("What do you make of this result?", probes=["What would you test next?"])
 
 
-def raise_conjecture(user: User, study: Study, claim: str, run: Run, cohort: bool = False, **origin: Any) -> Conjecture:
-    """The origin is any of a `quotation`, a `memo`, a `step` and a `moment`."""
+def raise_conjecture(
+    user: User,
+    study: Study,
+    claim: str,
+    run: Run,
+    cohort: bool = False,
+    interview: Interview | None = None,
+    **origin: Any,
+) -> Conjecture:
+    """Store a claim, marked with the interview during which it was raised, or with those behind its origin.
+
+    The origin is any of a `quotation`, a `memo`, a `step` and a `moment`.
+    """
     if cohort and not run.kind.has_timeline:
         raise InputError("A classifier of segments is not one patient's, so it has no cohort.")
     with change(user, study, "raise_conjecture") as entry:
         conjecture = Conjecture(study=study, claim=claim, run=run, cohort=cohort, raised_by=user, **origin)
         conjecture.save()
+        mark(conjecture, ["claim"], interviews_behind(interview, conjecture.quotation, conjecture.memo))
         return entry.about(conjecture, run=run.pk)
 
 
@@ -130,6 +143,7 @@ def make_step(user: User, attempt: Attempt, guide: Guide, interview: Interview |
         guide = guides.next_version(user, guide) if guide.in_use else guide
         step = guides.append(guide, guides.StepContent("A conjecture, tested", [FOLLOW_UP], text, **shown))
         attempt.steps.add(step)
+        mark(step, ["text"], interviews_behind(attempt.conjecture))
         if interview:
             Guide.objects.of(study).filter(pk=guide.pk).update(lent=True)
             interview = Interview.objects.of(study).select_for_update().get(pk=interview.pk)

@@ -7,12 +7,14 @@ from dataclasses import dataclass, fields
 from typing import IO
 
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import Max
 
 from pipeline.errors import InputError
 from studyapp.core.access import Right, change
 from studyapp.core.models import Change, Study
 from studyapp.core.names import clean_name
+from studyapp.interviews.marks import copy_marks
 from studyapp.interviews.models import Guide, Picture, Question, Step
 from studyapp.interviews.steps import kind_for
 from studyapp.runs.models import Run
@@ -67,8 +69,14 @@ def create_guide(user: User, study: Study, title: str, steps: Sequence[StepConte
         return entry.about(guide)
 
 
+@transaction.atomic
 def next_version(user: User, guide: Guide) -> Guide:
-    return create_guide(user, guide.study, guide.title, list(map(StepContent.of, guide.steps.all())))
+    """Copy a guide as its next version. A step that was made from someone's words stays marked so."""
+    steps = list(guide.steps.all())
+    copy = create_guide(user, guide.study, guide.title, [StepContent.of(step) for step in steps])
+    for step, copied in zip(steps, copy.steps.all(), strict=True):
+        copy_marks(step, copied, Step.WORDS)
+    return copy
 
 
 def add_step(user: User, guide: Guide, content: StepContent) -> Step:

@@ -11,6 +11,7 @@ from analysis.qualitative import transcripts
 from analysis.qualitative.anchoring import Edit, applied, edits_between, moved
 from analysis.qualitative.transcripts.files import plain_text
 from pipeline.errors import InputError
+from pipeline.storage import checksum
 from studyapp.core.access import Right, change
 from studyapp.core.models import Study
 from studyapp.core.names import clean_name
@@ -40,6 +41,11 @@ def interview_for(user: User, study: Study, pseudonym: str, file_name: str = "")
         return entry.about(interview)
 
 
+def fingerprint_of(text: str) -> str:
+    """A checksum that is equal for the same words, whichever program saved them."""
+    return checksum(text.split())
+
+
 def text_of(turns: Sequence[transcripts.Turn]) -> str:
     return SEPARATOR.join(turn.text for turn in turns)
 
@@ -61,8 +67,8 @@ def add_transcript(user: User, interview: Interview, turns: Sequence[transcripts
             Turn(study=study, source=source, start=start, speaker=turn.speaker, seconds=turn.start)
             for turn, start in zip(turns, starts, strict=False)
         )
+        source.arrivals.create(study=study, fingerprint=fingerprint_of(source.text))
         _align(source)
-        Interview.objects.of(study).filter(pk=interview.pk).update(approved=None)
         return entry.about(source)
 
 

@@ -13,6 +13,7 @@ class Turn(StudyData):
     """The part of a transcript's text from `start` to the next turn."""
 
     WORDS = ("speaker",)
+    INTERVIEW = "source__interview"
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="turns")
     start = models.PositiveIntegerField()
@@ -33,6 +34,10 @@ class Turn(StudyData):
 
 
 class Recording(StudyData):
+    WORDS = ("title",)
+    INTERVIEW = "interview"
+
+    title = models.CharField(max_length=120, blank=True)
     interview = models.ForeignKey(Interview, models.CASCADE, related_name="recordings")
     key = models.UUIDField(unique=True)
     content_type = models.CharField(max_length=40)
@@ -54,6 +59,18 @@ class Recording(StudyData):
     @property
     def path(self) -> Path:
         return Path(settings.HOME, "audio", self.key.hex)
+
+
+class Arrival(StudyData):
+    """A text has come into the study. It is not taken in a second time, which would bring erased words back."""
+
+    fingerprint = models.CharField(max_length=64, db_index=True)
+    """A checksum of its words as they came, or the GUID that a REFI-QDA project knows it by."""
+    source = models.ForeignKey(Source, models.CASCADE, null=True, related_name="arrivals")
+    """None once its speaker has withdrawn."""
+
+    def __str__(self) -> str:
+        return f"Arrival {self.pk}"
 
 
 def turn_ends(text: str, starts: list[int]) -> list[int]:

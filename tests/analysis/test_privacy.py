@@ -22,7 +22,7 @@ def found(phrases, text):
 def test_only_known_people_addresses_and_numbers_are_certain():
     suggestions = suggest([SAID], {"her": forms_of_person("Ymre Oss")})
     certain = [each.forms for each in suggestions if each.is_certain]
-    assert certain == [("Ymre Oss", "Ymre"), ("y.oss@ward.example",), ("+351 912 345 678",)]
+    assert certain == [("Ymre Oss", "Ymre", "Oss"), ("y.oss@ward.example",), ("+351 912 345 678",)]
 
 
 def test_each_person_or_place_is_offered_once_with_its_true_count():
@@ -37,7 +37,7 @@ def test_a_surname_that_two_known_people_share_is_neithers():
     known = {"a": forms_of_person("Ana Santos"), "b": forms_of_person("Rui Santos")}
     suggestions = suggest(["Ana Santos met Rui, and then Santos left."], known)
     assert [(each.key, each.forms) for each in suggestions] == [
-        ("a", ("Ana Santos",)),
+        ("a", ("Ana Santos", "Ana")),
         ("b", ("Rui",)),
         ("", ("Santos",)),
     ]

@@ -10,8 +10,6 @@ import pytest
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
-from analysis.qualitative.anchoring import applied
-from analysis.qualitative.anonymity import finder, suggest
 from analysis.qualitative.transcripts import read_transcript
 from explanations.drawing.figures import styled
 from pipeline.errors import InputError
@@ -127,18 +125,3 @@ def test_a_title_stays_and_alike_speakers_are_not_merged():
 def test_what_is_no_transcript_is_refused(content, message):
     with pytest.raises(InputError, match=message):
         turns(content)
-
-
-def test_names_addresses_and_numbers_are_suggested_and_replaced_consistently():
-    text = "Well, I asked Dr. Qorvath at Zelmont General. QORVATH's mail is q@ward.example, +351 912 345 678. Ymre saw 0.75 on 2020-01-31 in EEG."
-    found = {s.words: s.replacement for s in suggest([text], {"Ymre Oss": "[P1]"}, ["[Name 4]"]) if s.likely}
-    assert applied(text, finder(found)(text)) == (
-        "Well, I asked Dr. [Name 6] at [Name 5]. [Name 6]'s mail is [E-mail 1], [Phone 1]. [P1] saw 0.75 on 2020-01-31 in EEG."
-    )
-    assert finder({"Ann": "x", "José": "y"})("Annual Jose\u0301 [Name 1]") == [(7, 12, "y")]
-
-
-def test_ordinary_words_survive_a_name_beside_or_like_them():
-    text = "😀 Ask Qorvath. I think Will will know, in general, at Zelmont General. General idea: qorvath."
-    found = {s.words: "X" for s in suggest([text], {}) if s.likely}
-    assert applied(text, finder(found)(text)) == "😀 Ask X. I think X will know, in general, at X. General idea: X."

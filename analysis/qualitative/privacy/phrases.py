@@ -34,9 +34,16 @@ class PhraseFinder:
     """Finds any of some phrases. Where two overlap, the one that starts first wins, and then the longer."""
 
     def __init__(self, phrases: Iterable[str]) -> None:
-        self._phrases = sorted({phrase for phrase in phrases if phrase.strip()}, key=lambda p: (-len(p), p))
-        groups = [f"({_pattern_of(phrase)})" for phrase in self._phrases]
-        self._pattern = re.compile("|".join([f"(?-i:{PLACEHOLDER.pattern})", *groups]), re.IGNORECASE)
+        # Phrases that begin alike share one test of their start, which is several times as quick for hundreds.
+        by_start = defaultdict(list)
+        for phrase in sorted({phrase for phrase in phrases if phrase.strip()}, key=lambda each: (-len(each), each)):
+            by_start[_pattern_of_start(phrase)].append(phrase)
+        self._phrases = [phrase for alike in by_start.values() for phrase in alike]
+        branches = [f"(?-i:{PLACEHOLDER.pattern})"]
+        for start, alike in by_start.items():
+            groups = "|".join(f"({_pattern_of(phrase)})" for phrase in alike)
+            branches.append(f"{start}(?:{groups})")
+        self._pattern = re.compile("|".join(branches), re.IGNORECASE)
 
     def find(self, text: str) -> list[Match]:
         if not self._phrases:
@@ -59,6 +66,11 @@ def _may_be_a_plain_word(phrase: str, found: str) -> bool:
     return len(found) <= 3 or found in ALSO_WORDS or found in PARTICLES
 
 
+def _pattern_of_start(phrase: str) -> str:
+    first = unicodedata.normalize("NFC", phrase.strip())[0].lower()[0]
+    return r"(?=[\d+(])" if first.isdigit() or first in "+(" else f"(?={_pattern_of_character(first)})"
+
+
 def _pattern_of(phrase: str) -> str:
     phrase = unicodedata.normalize("NFC", phrase.strip())
     digits = re.sub(r"\D", "", phrase)
@@ -75,7 +87,7 @@ def _pattern_of_number(digits: str) -> str:
     pattern = _BETWEEN_DIGITS.join(digits)
     if len(digits) >= _NATIONAL_DIGITS:
         prefix = r"(?:(?:\+|00)\d{1,3}[ .-]?(?:\(0\) ?)?)?\(?\d{0,2}[ .-]?"
-        pattern += f"|(?=[+(\\d]){prefix}{_BETWEEN_DIGITS.join(digits[-_NATIONAL_DIGITS:])}"
+        pattern += f"|{prefix}{_BETWEEN_DIGITS.join(digits[-_NATIONAL_DIGITS:])}"
     return rf"(?<![\w+])(?:\+?\(?{pattern})(?!\d)"
 
 

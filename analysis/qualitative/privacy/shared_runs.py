@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Set
 
-from analysis.qualitative.privacy.phrases import PLACEHOLDER, without_accents
+from analysis.qualitative.privacy.phrases import without_accents
 
 RUN_LENGTH = 6
 """In words. Shorter runs are too often shared by chance."""
@@ -13,6 +13,7 @@ Run = tuple[str, ...]
 # A Chinese or Japanese character counts as a word, since those scripts have no spaces.
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_IDEOGRAPHS}]|(?:[^\W_{_IDEOGRAPHS}]+[\u0300-\u036f]*)+")
+_BRACKETED = re.compile(r"\[[^\[\]\n]{1,60}\]")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 
 
@@ -54,7 +55,7 @@ def spans_of(runs: Set[Run], text: str) -> list[tuple[int, int]]:
 
 def is_anonymised_form_of(anonymised: str, original: str) -> bool:
     """Whether putting placeholders in place of a few words of `original` gives `anonymised`."""
-    pieces = PLACEHOLDER.split(anonymised)
+    pieces = _BRACKETED.split(anonymised)
     if len(pieces) == 1 or sum(map(len, pieces)) < len(original) / 2:
         return False
     position = 0

@@ -61,7 +61,9 @@ def suggest(texts: Iterable[str], known: Mapping[str, Sequence[str]]) -> list[Su
         own = [match for match in matches if match.phrase in forms]
         matches = [match for match in matches if match.phrase not in forms]
         if own:
-            present = tuple(form for form in forms if any(match.phrase == form for match in own))
+            # A known name is given away only as far as the text has it.
+            spelt_out = {word for match in own for word in match.phrase.split()}
+            present = tuple(form for form in forms if spelt_out.issuperset(form.split()))
             suggestions.append(Suggestion(present, category, len(own), _example(text, own[0]), key))
     return suggestions
 

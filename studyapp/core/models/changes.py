@@ -48,6 +48,10 @@ class Change(StudyData):
         self.before[row._meta.label_lower, row.pk] = None
         return row
 
+    def has_made(self, row: models.Model) -> bool:
+        key = (row._meta.label_lower, row.pk)
+        return key in self.before and self.before[key] is None
+
     def about(self, row: Row, **details: Any) -> Row:
         self.subject, self.subject_id, self.details = row._meta.label_lower, row.pk, details
         return row

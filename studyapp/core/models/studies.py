@@ -72,7 +72,9 @@ class ScopedManager(models.Manager[Row]):
 
 class StudyData(models.Model):
     WORDS: ClassVar[tuple[str, ...]] = ()
-    """The fields that may hold what someone said or is called. Anonymisation goes through them all."""
+    """The fields that may hold what someone said or is called. The privacy app goes through them all."""
+    INTERVIEW: ClassVar[str] = ""
+    """For a row that is part of an interview, the lookup that gives the interview's ID."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="+")
 

@@ -2,6 +2,7 @@
 
 from studyapp.interviews.models.guides import RATING_POINTS, Guide, Picture, Question, Step
 from studyapp.interviews.models.interviews import Event, Interview, Response, Source
+from studyapp.interviews.models.marks import Mark
 from studyapp.interviews.models.people import GROUPS, Identity, Participant
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "Guide",
     "Identity",
     "Interview",
+    "Mark",
     "Participant",
     "Picture",
     "Question",

@@ -18,6 +18,8 @@ RATING_POINTS = 5
 class Guide(StudyData):
     """One version. Once an interview has used it, it no longer changes, so answers keep their questions."""
 
+    WORDS = ("title",)
+
     title = models.CharField(max_length=120)
     version = models.PositiveIntegerField(default=1)
     lent = models.BooleanField(default=False)
@@ -48,6 +50,8 @@ class Picture(StudyData):
 
 class Step(StudyData):
     """One screen of an interview: some text, perhaps an explanation of a run or a picture, and questions."""
+
+    WORDS = ("title", "text")
 
     guide = models.ForeignKey(Guide, models.CASCADE, related_name="steps")
     position = models.PositiveIntegerField()
@@ -96,6 +100,8 @@ class Question(StudyData):
         RATING = "rating", "Rating from 1 to 5"
         CHOICE = "choice", "Choice"
         RANKING = "ranking", "Ranking"
+
+    WORDS = ("text", "options", "probes")
 
     step = models.ForeignKey(Step, models.CASCADE, related_name="questions")
     text = models.TextField()

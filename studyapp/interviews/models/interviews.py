@@ -14,6 +14,11 @@ from studyapp.interviews.models.people import Participant
 
 
 class Interview(StudyData):
+    WORDS = ("title",)
+    INTERVIEW = "pk"
+
+    title = models.CharField(max_length=120, blank=True)
+    """What tells it from the participant's other interviews, such as "Pilot"."""
     guide = models.ForeignKey(Guide, models.PROTECT, null=True, related_name="interviews")
     """None for one that is known only from its transcript."""
     participant = models.ForeignKey(Participant, models.PROTECT, related_name="interviews")
@@ -28,8 +33,6 @@ class Interview(StudyData):
     begun = models.DateTimeField(null=True)
     """The zero of its clock."""
     finished = models.DateTimeField(null=True)
-    approved = models.DateTimeField(null=True)
-    """When its texts were last reviewed for names."""
     self_paced = models.BooleanField(default=False)
     position = models.PositiveIntegerField(default=0)
     view = models.JSONField(default=dict)
@@ -47,6 +50,10 @@ class Interview(StudyData):
 
     def get_absolute_url(self) -> str:
         return reverse("interview", args=[self.study_id, self.pk])
+
+    @property
+    def name(self) -> str:
+        return f"{self.participant} ({self.title})" if self.title else str(self.participant)
 
     def steps(self) -> list[Step]:
         found = Step.objects.of(self.study).select_related("run__patient").in_bulk(self.order)
@@ -92,7 +99,8 @@ class Source(StudyData):
         NOTES = "notes"
         TRANSCRIPT = "transcript"
 
-    WORDS = ("title",)
+    WORDS = ("title", "text")
+    INTERVIEW = "interview"
 
     interview = models.ForeignKey(Interview, models.CASCADE, related_name="sources")
     kind = models.CharField(max_length=10, choices=Kind)

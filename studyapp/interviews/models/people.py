@@ -10,6 +10,7 @@ GROUPS = ("Data scientist", "Neurologist", "EEG technician")
 
 class Participant(StudyData):
     WORDS = ("attributes",)
+    INTERVIEW = "interviews"
 
     pseudonym = models.CharField(max_length=120)
     group = models.CharField(max_length=120, blank=True)

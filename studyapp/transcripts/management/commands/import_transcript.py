@@ -10,8 +10,8 @@ from pipeline.settings import check_range
 from studyapp.core import command
 from studyapp.core.accounts import first_account
 from studyapp.core.actions import study_named
-from studyapp.interviews.models import Source
 from studyapp.interviews.people import participant_named
+from studyapp.transcripts.importing import import_transcript
 
 
 class Command(command.Command):
@@ -27,21 +27,13 @@ class Command(command.Command):
         parser.add_argument("--offset", type=float, default=0, metavar="S", help="its 0:00 on the interview's clock")
 
     def handle(self, file: Path, study: str, participant: str, offset: float, **options: Any) -> None:
-        from studyapp.transcripts import actions
-
         check_range("The offset in seconds", offset, -1e7, 1e7)
         with file.open("rb") as opened:
             transcript = read_transcript(str(file), opened.read(MAX_BYTES + 1))
         with transaction.atomic():
             user = first_account()
             own = study_named(user, study)
-            same = Source.objects.of(own).filter(kind=Source.Kind.TRANSCRIPT, text=actions.text_of(transcript.turns))
-            source = (
-                same.filter(interview__participant__pseudonym__iexact=participant) if participant else same
-            ).first()
-            if source is None:
-                interview = actions.interview_for(user, own, participant, file.name)
-                source = actions.add_transcript(user, interview, transcript.turns, offset)
+            source, _ = import_transcript(user, own, transcript.turns, participant, file.name, offset)
             participant_named(
                 user,
                 own,

@@ -1,0 +1,26 @@
+"""Whose words a researcher's text holds."""
+
+from django.db import models
+
+from studyapp.core.models import StudyData
+from studyapp.interviews.models.interviews import Interview
+
+
+class Mark(StudyData):
+    """One field of a claim, memo, code, logged reason or step was made from what was said in an interview.
+
+    A mark outlasts its row, which an undo may bring back, and it outlasts a withdrawal.
+    """
+
+    subject = models.CharField(max_length=60)
+    """The label of the row's model, such as `coding.memo`."""
+    subject_id = models.BigIntegerField()
+    field = models.CharField(max_length=30)
+    interview = models.ForeignKey(Interview, models.SET_NULL, null=True, related_name="marks")
+    """None once the interview has been removed, when nobody's consent can be asked any more."""
+
+    class Meta:
+        indexes = [models.Index(fields=["subject", "subject_id"], name="marks_of_a_row")]
+
+    def __str__(self) -> str:
+        return f"Mark {self.pk}"
