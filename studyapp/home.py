@@ -89,10 +89,3 @@ def tidy(home: Path) -> None:
     (home / TEMPORARY).mkdir(mode=0o700, exist_ok=True)
     for upload in (home / TEMPORARY).glob("*.upload*"):
         upload.unlink()
-
-
-def forget_backups(home: Path) -> None:
-    """The automatic ones, which hold words that have been erased since."""
-    if (home / BACKUPS).exists():
-        for path in [*(home / BACKUPS).glob("before-*.zip"), *(home / BACKUPS).glob(".*.partial")]:
-            storage.remove(path)

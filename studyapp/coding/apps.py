@@ -8,8 +8,6 @@ class CodingConfig(AppConfig):
         from studyapp.coding import following
         from studyapp.interviews.actions import source_edited
         from studyapp.transcripts.actions import turns_aligned
-        from studyapp.transcripts.erasing import withdrawing
 
         source_edited.connect(following.follow_edit)
         turns_aligned.connect(following.follow_alignment)
-        withdrawing.connect(following.forget)

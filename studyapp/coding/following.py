@@ -1,13 +1,12 @@
-"""What quotations, codes and memos do when a text changes or a participant withdraws."""
+"""How quotations follow their words when a text changes."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Any
 
 from analysis.qualitative.anchoring import Edit, find_again, moved
-from studyapp.coding.models import Code, Quotation, memos_on
-from studyapp.core.models import Change
-from studyapp.interviews.models import Participant, Source
+from studyapp.coding.models import Quotation
+from studyapp.interviews.models import Source
 
 
 def _store(source: Source, quotations: Sequence[Quotation], *fields: str) -> None:
@@ -39,17 +38,3 @@ def follow_alignment(source: Source, **_: Any) -> None:
         turn = turns[bisect_right(turns, quotation.start, key=lambda turn: turn.start) - 1]
         quotation.step_id, quotation.view = turn.step_id, turn.view
     _store(source, quotations, "step", "view")
-
-
-def forget(participant: Participant, **_: Any) -> list[str]:
-    """Delete memos about them and rename their in-vivo codes. Returns their quoted words."""
-    study = participant.study
-    quotations = list(Quotation.objects.of(study).filter(source__interview__participant=participant))
-    for rows in ([participant], participant.interviews.all(), quotations):
-        memos_on(*rows).delete()
-    codes = Code.objects.of(study).filter(spoken_by=participant)
-    Change.objects.of(study).filter(subject=Code._meta.label_lower, subject_id__in=codes.values("pk")).update(reason="")
-    for code in codes:
-        code.name, code.examples, code.spoken_by = f"Withdrawn in-vivo code {code.pk}", "", None
-        code.save()
-    return [words for quotation in quotations for words in (quotation.text, quotation.was)]

@@ -3,6 +3,7 @@
 import os
 import uuid
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from django.conf import settings
@@ -106,14 +107,22 @@ def upload(user: User, interview: Interview, file: UploadedFile, offset: float) 
 
 
 def delete(user: User, recording: Recording) -> None:
-    interview = recording.interview
+    """Delete the audio for good. Its row stays, so that the interview's page can say that there was some."""
     with change(user, recording.study, "delete_audio", Right.INTERVIEW) as entry:
-        transcribed = interview.approved and interview.sources.filter(kind="transcript").exists()
-        if interview.participant.may_record and not transcribed:
-            raise InputError("Approve the interview's transcript first. After that the audio is no longer needed.")
+        if recording.job:
+            jobs.cancel(recording.job)
         recording.deleted = timezone.now()
-        entry.about(recording).save()
-        recording.path.unlink(missing_ok=True)
+        entry.about(recording).save(update_fields=["deleted"])
+    recording.path.unlink(missing_ok=True)
+
+
+def discard(recordings: Iterable[Recording]) -> None:
+    """Inside a change: delete these recordings, and their audio once that change is stored."""
+    for recording in recordings:
+        if recording.job:
+            jobs.cancel(recording.job)
+        transaction.on_commit(partial(recording.path.unlink, missing_ok=True))
+        recording.delete()
 
 
 def start_transcribing(user: User, recording: Recording, language: str = "") -> None:

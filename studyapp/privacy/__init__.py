@@ -1,0 +1,1 @@
+"""Consent, approval, anonymising and withdrawal, and the gate that every export and report passes."""
