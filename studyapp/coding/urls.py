@@ -1,6 +1,6 @@
 from django.urls import path
 
-from studyapp.coding import analysis_views, codebook_views, exchange_views, search_views, views
+from studyapp.coding import analysis_views, codebook_views, search_views, views
 
 urlpatterns = [
     path("interviews/<int:interview_id>/coding/", views.coding, name="coding"),
@@ -28,6 +28,4 @@ urlpatterns = [
     path("agreement/", analysis_views.agreement_table, name="agreement"),
     path("disagreements/", analysis_views.disagreements, name="disagreements"),
     path("history/", analysis_views.history, name="history"),
-    path("exchange/", exchange_views.exchange, name="exchange"),
-    path("export/<slug:file_format>/", exchange_views.export, name="export"),
 ]

@@ -8,7 +8,6 @@ urlpatterns = [
     path("conjectures/", views.conjectures, name="conjectures"),
     path("conjectures/<int:conjecture_id>/", views.conjecture, name="conjecture"),
     path("attempts/<int:attempt_id>/step/", views.follow_up, name="follow_up"),
-    path("report.<slug:file_format>", views.report, name="export_report"),
     path("conjectures/new/", views.raise_conjecture, name="raise_conjecture"),
     path("interviews/<int:interview_id>/conjecture/", views.quick_conjecture, name="quick_conjecture"),
 ]

@@ -20,10 +20,10 @@ from studyapp.core.access import Request, Right, change, in_study, requires
 from studyapp.core.forms import numbers
 from studyapp.core.models import Study
 from studyapp.interviews import conducting
+from studyapp.interviews.actions import refuse_withdrawn
 from studyapp.interviews.models import Guide, Interview
 from studyapp.runs.forms import offer_runs
 from studyapp.runs.models import Run, Seal
-from studyapp.runs.responses import attachment
 
 
 @in_study
@@ -63,11 +63,12 @@ def quick_conjecture(request: Request, study: Study, interview_id: int) -> HttpR
     if not (shown and claim and shown[-1].run):
         raise InputError("A conjecture needs a claim, and a run that has been on screen.")
     with change(request.user, study, "quick_conjecture", Right.INTERVIEW) as entry:
+        refuse_withdrawn(interview)
         words = chosen_words(request, interview)
         quotation = quotation_at(entry, *words) if words else None
         entry.before.clear()  # The conjecture refers to the quotation, so the quotation stays.
         conjecture = actions.raise_conjecture(
-            request.user, study, claim, shown[-1].run, quotation=quotation, step=shown[-1]
+            request.user, study, claim, shown[-1].run, interview=interview, quotation=quotation, step=shown[-1]
         )
         conducting.log(interview, "conjecture")
         entry.about(conjecture)
@@ -123,10 +124,3 @@ def follow_up(request: Request, study: Study, attempt_id: int) -> HttpResponse:
     step = actions.make_step(request.user, attempt, guide, live)
     messages.info(request, f"It is the next step for {live.participant}." if live else f"It is in {step.guide}.")
     return redirect(attempt)
-
-
-@requires(Right.MANAGE)
-def report(request: Request, study: Study, file_format: str) -> HttpResponse:
-    from studyapp.conjectures.report import write
-
-    return attachment(write(request.user, study, file_format)[0], "application/octet-stream", f"{study}.{file_format}")

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ class Command(command.Command):
 
     def handle(self, file: Path, study: str | None, **options: Any) -> None:
         from analysis.qualitative.refi.reading import read_project
-        from studyapp.coding.importing import import_project
+        from studyapp.reports.refi_import import import_project
 
         with file.open("rb") as opened:
             project = read_project(str(file), opened)
@@ -27,6 +28,6 @@ class Command(command.Command):
             user = first_account()
             stored, counts = import_project(user, project, study_named(user, study) if study else None)
         self.report(
-            {"study": stored.name, **counts, "warnings": [f"Left out: {each}" for each in project.left_out]},
-            f"Imported into “{stored}”. " + " ".join(f"{name.capitalize()}: {n}." for name, n in counts.items()),
+            {"study": stored.name, **asdict(counts), "warnings": [f"Left out: {each}" for each in project.left_out]},
+            f"Imported into “{stored}”. Sources: {counts.sources}. Codes: {counts.codes}. Codings: {counts.codings}.",
         )

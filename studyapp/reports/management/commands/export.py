@@ -4,7 +4,6 @@ from typing import Any
 
 from pipeline.storage import atomic
 from studyapp.core import command
-from studyapp.core.access import Right, change
 from studyapp.core.accounts import first_account
 from studyapp.core.actions import existing_study
 
@@ -20,11 +19,10 @@ class Command(command.Command):
         parser.add_argument("--out", type=Path, required=True, metavar="F")
 
     def handle(self, study: str, out: Path, **options: Any) -> None:
-        from studyapp.coding.exporting import export
+        from studyapp.reports.exports import export
 
-        own, file_format = existing_study(study), options["format"] or out.suffix[1:].lower()
-        content, warnings = export(own, file_format)
-        with change(first_account(), own, "export", Right.MANAGE) as entry, atomic(out) as draft:
-            draft.write_bytes(content)
-            entry.about(own, action=file_format)
-        self.report({"file": str(out), "warnings": warnings}, f"Wrote {out}.")
+        file_format = options["format"] or out.suffix[1:].lower()
+        with atomic(out) as draft:
+            released = export(first_account(), existing_study(study), file_format)
+            draft.write_bytes(released.content)
+        self.report({"file": str(out), "warnings": released.warnings}, f"Wrote {out}.")

@@ -16,9 +16,9 @@ class Command(command.Command):
         parser.add_argument("--out", type=Path, required=True, metavar="F", help="ending in .html or .docx")
 
     def handle(self, study: str, out: Path, **options: Any) -> None:
-        from studyapp.conjectures.report import write
+        from studyapp.reports.report import write
 
-        content, warnings = write(first_account(), existing_study(study), out.suffix[1:].lower())
         with atomic(out) as draft:
-            draft.write_bytes(content)
-        self.report({"file": str(out), "warnings": warnings}, f"Wrote {out}.")
+            released = write(first_account(), existing_study(study), out.suffix[1:].lower())
+            draft.write_bytes(released.content)
+        self.report({"file": str(out), "warnings": released.warnings}, f"Wrote {out}.")

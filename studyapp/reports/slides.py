@@ -5,10 +5,15 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from django.contrib.auth.models import User
+
 from analysis.qualitative.transcripts.files import plain_text
 from pipeline.errors import InputError
+from studyapp.core.access import Right
 from studyapp.interviews.models import Guide, Step
 from studyapp.interviews.steps.display import StillBeingMade
+from studyapp.privacy.consent import Use
+from studyapp.privacy.gate import Gate, Release, release
 
 TYPES = {"pptx": "application/vnd.openxmlformats-officedocument.presentationml.presentation", "pdf": "application/pdf"}
 WIDTH, HEIGHT, MARGIN, TOP = 13.333, 7.5, 0.4, 1.1
@@ -45,8 +50,8 @@ class Slide:
         return width * scale, height * scale
 
 
-def _slide(step: Step) -> Slide:
-    paragraphs = step.text.splitlines()
+def _slide(step: Step, gate: Gate) -> Slide:
+    paragraphs = gate.text(step, "text").splitlines()
     try:
         image = step.display.png()
     except StillBeingMade:
@@ -56,21 +61,28 @@ def _slide(step: Step) -> Slide:
         paragraphs.append(str(error))
     else:
         paragraphs.append(step.display.reading)
-    questions = step.questions.all()
-    paragraphs += [q.text + (f" ({' · '.join(q.labels)})" if q.labels else "") for q in questions]
-    notes = [f"Only for: {', '.join(step.groups)}"] * bool(step.groups) + [p for q in questions for p in q.probes]
-    return Slide(
-        plain_text(step.title), [plain_text(p) for p in paragraphs if p.strip()], plain_text("\n".join(notes)), image
-    )
+    notes = [f"Only for: {', '.join(step.groups)}"] if step.groups else []
+    for question in step.questions.all():
+        options = f" ({' · '.join(question.labels)})" if question.labels else ""
+        paragraphs.append(gate.clean(question.text + options))
+        notes += map(gate.clean, question.probes)
+    shown = [plain_text(paragraph) for paragraph in paragraphs if paragraph.strip()]
+    return Slide(plain_text(gate.text(step, "title")), shown, plain_text("\n".join(notes)), image)
 
 
-def export(guide: Guide, file_format: str) -> bytes:
+def export(user: User, guide: Guide, file_format: str) -> Release:
+    """Write a guide's slides. Any member may, since they hold no interview's text."""
     if file_format not in TYPES:
         raise InputError("A guide can be saved as pptx or pdf.")
-    slides = [Slide(plain_text(str(guide)), [plain_text(guide.study.name)], "", None), *map(_slide, guide.steps.all())]
-    file = io.BytesIO()
-    (_powerpoint if file_format == "pptx" else _pdf)(slides, file)
-    return file.getvalue()
+    write = _powerpoint if file_format == "pptx" else _pdf
+
+    def as_file(gate: Gate) -> bytes:
+        cover = Slide(plain_text(gate.clean(str(guide))), [plain_text(guide.study.name)], "", None)
+        file = io.BytesIO()
+        write([cover, *(_slide(step, gate) for step in guide.steps.all())], file)
+        return file.getvalue()
+
+    return release(user, guide.study, Use.QUOTE, f"guide as {file_format}", as_file, Right.VIEW)
 
 
 def _powerpoint(slides: Sequence[Slide], file: io.BytesIO) -> None:

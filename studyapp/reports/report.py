@@ -1,4 +1,4 @@
-"""A study as one document. People's words and particulars appear only as far as `Disclosure` allows."""
+"""A study as one document. People's words and particulars appear only as far as the gate allows."""
 
 import statistics
 from collections import Counter, defaultdict
@@ -15,14 +15,14 @@ from pipeline.predictors import model_title
 from studyapp.coding import tables
 from studyapp.coding.analysis_views import in_words
 from studyapp.coding.codebook import Tree
-from studyapp.coding.disclosure import Disclosure
 from studyapp.coding.index import codings_of
 from studyapp.coding.models import Coding, Quotation
 from studyapp.conjectures.models import Conjecture
 from studyapp.conjectures.templatetags.conjectures import evidence
-from studyapp.core.access import Right, change
 from studyapp.core.models import Study
 from studyapp.interviews.models import Guide, Interview, Participant, Source, Step
+from studyapp.privacy.consent import Use
+from studyapp.privacy.gate import Gate, Release, release
 from studyapp.runs import cohorts, formatting
 from studyapp.runs.models import Run, SegmentSet
 from studyapp.transcripts.models import Recording
@@ -30,24 +30,25 @@ from studyapp.transcripts.models import Recording
 WRITERS = {"html": as_html, "docx": as_docx}
 
 
-def write(user: User, study: Study, file_format: str) -> tuple[bytes, list[str]]:
-    """The file, and who was left out of it."""
+def write(user: User, study: Study, file_format: str) -> Release:
     if file_format not in WRITERS:
         raise InputError("A report can be written as .html or .docx.")
-    report = _Report(study)
-    parts = report.methods, report.people, report.coding, report.themes, report.conjectures
-    blocks = [block for part in parts for block in part()]
-    blocks += [Heading("COREQ checklist"), "After Tong, Sainsbury and Craig (2007).", coreq.checklist(report.known)]
-    with change(user, study, "export", Right.MANAGE) as entry:
-        entry.about(study, action=f"report as {file_format}")
-    return WRITERS[file_format](study.name, blocks), report.allowed.warnings
+
+    def as_file(gate: Gate) -> bytes:
+        report = _Report(gate)
+        parts = report.methods, report.people, report.coding, report.themes, report.conjectures
+        blocks = [block for part in parts for block in part()]
+        blocks += [Heading("COREQ checklist"), "After Tong, Sainsbury and Craig (2007).", coreq.checklist(report.known)]
+        return WRITERS[file_format](study.name, blocks)
+
+    return release(user, study, Use.QUOTE, f"report as {file_format}", as_file)
 
 
 class _Report:
     """Each part also notes in `known` what it can answer of the checklist."""
 
-    def __init__(self, study: Study) -> None:
-        self.study, self.allowed, self.tree = study, Disclosure(study, "quote"), Tree(study)
+    def __init__(self, gate: Gate) -> None:
+        self.study, self.allowed, self.tree = gate.study, gate, Tree(gate.study)
         self.known = {"orientation": "Grounded theory.", "software": f"Ictalens {metadata.version('ictalens')}."}
 
     def methods(self) -> Iterator[Block]:
@@ -83,6 +84,7 @@ class _Report:
         )
         known["repeats"] = f"Interviewed more than once: {sum(count > 1 for count in people.values())}."
         known["guide"] = "; ".join(f"{g} ({g.steps.count()} steps)" for g in Guide.objects.of(study) if g.in_use)
+        known["guide"] = self.allowed.clean(known["guide"])
         for key, words, rows in (
             ("recording", "audio", Recording.objects.of(study)),
             ("notes", "notes", Source.objects.of(study).filter(kind=Source.Kind.NOTES).exclude(text="")),
@@ -98,6 +100,8 @@ class _Report:
             yield "Interviews marked as invented were written as examples by a language model, and are model-labelled."
         quoted = Counter(p.group or tables.NO_GROUP for p in {i.participant for i in self.allowed.interviews.values()})
         yield Table([("Group", "Participants", "Who may be quoted"), *((g, n, quoted[g]) for g, n in groups.items())])
+        for omission in self.allowed.permission.omissions:  # Those who may not be quoted are only counted.
+            yield f"Participants whose words are left out, {omission.reason}: {len(omission.pseudonyms)}."
 
     def coding(self) -> Iterator[Block]:
         codings = codings_of(self.study, None)
@@ -132,22 +136,23 @@ class _Report:
         drawn: set[Step] = set()
         for code, depth in tree.walk():
             yield Heading(allowed.name(code), min(depth + 3, 6))
-            yield from (
-                allowed.clean(text) for text in (code.description, code.lesson and f"Lesson: {code.lesson}") if text
-            )
+            if code.description:
+                yield allowed.text(code, "description")
+            if code.lesson:
+                yield f"Lesson: {allowed.text(code, 'lesson')}"
             for quotation, negative in by_code[code.pk].items():
                 yield self._quote(quotation, "negative case" * negative)
                 if quotation.step and quotation.step not in drawn:
                     drawn.add(quotation.step)
-                    yield from _figure(quotation.step)
+                    yield from _figure(quotation.step, allowed)
 
     def conjectures(self) -> Iterator[Block]:
         yield Heading("Conjectures")
         for conjecture in Conjecture.objects.of(self.study).order_by("pk"):
             origin = conjecture.quotation
             private = origin and origin.source.interview_id not in self.allowed.interviews
-            # A claim may be the very words of someone who is not to be quoted.
-            yield Heading(str(conjecture) if private else self.allowed.clean(conjecture.claim), 3)
+            is_withheld = self.allowed.withholds(conjecture, "claim")
+            yield Heading(str(conjecture) if is_withheld else self.allowed.text(conjecture, "claim"), 3)
             registered = f" Registered on {conjecture.registered:%Y-%m-%d}." if conjecture.registered else ""
             yield f"About {conjecture.about}.{registered}" + " Not tested." * (not conjecture.attempts.exists())
             if origin and not private:
@@ -169,11 +174,11 @@ class _Report:
         return Quote(quotation.text, ", ".join(filter(None, (*credit, notes, more, shown))))
 
 
-def _figure(step: Step) -> Iterator[Block]:
+def _figure(step: Step, gate: Gate) -> Iterator[Block]:
     try:
         png = step.display.png()
     except InputError as error:
-        yield str(error)
+        yield gate.clean(str(error))
     else:
         if png:
-            yield Image(png, step.shown or step.title)
+            yield Image(png, step.shown or gate.text(step, "title"))
