@@ -38,6 +38,8 @@ INSTALLED_APPS = [
     "studyapp.transcripts",
     "studyapp.coding",
     "studyapp.conjectures",
+    "studyapp.privacy",
+    "studyapp.reports",
     "studyapp.demo",
     "django.contrib.admin",
     "django.contrib.auth",

@@ -9,5 +9,7 @@ urlpatterns = [
     path("studies/<int:study_id>/", include("studyapp.transcripts.urls")),
     path("studies/<int:study_id>/", include("studyapp.coding.urls")),
     path("studies/<int:study_id>/", include("studyapp.conjectures.urls")),
+    path("studies/<int:study_id>/", include("studyapp.privacy.urls")),
+    path("studies/<int:study_id>/", include("studyapp.reports.urls")),
     path("admin/", admin.site.urls),
 ]

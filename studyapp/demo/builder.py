@@ -7,7 +7,6 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.utils import timezone
 
 from analysis.conjectures import Plan
 from pipeline.recordings.simulator.recipe import Recipe, Truth
@@ -24,6 +23,7 @@ from studyapp.interviews import conducting
 from studyapp.interviews.drafting import RATING
 from studyapp.interviews.guides import Item, StepContent, create_guide
 from studyapp.interviews.models import Guide
+from studyapp.privacy.anonymising import approve
 from studyapp.runs.models import Run
 
 Fixture = dict[str, Any]
@@ -82,8 +82,7 @@ def _hold(user: User, guide: Guide, script: Fixture) -> None:
             interviews.save_response(user, interview, item, [script["ratings"].pop(0) - 1])
     conducting.happen(user, interview, "finish")
     coding.set_finished(user, interview, True)
-    interview.approved = timezone.now()  # Invented words name nobody.
-    interview.save(update_fields=["approved"])
+    approve(user, interview)  # Invented words name nobody.
 
 
 def _build_theory(user: User, study: Study, fixture: Fixture) -> None:

@@ -123,7 +123,6 @@ def save_text(
             source.text, source.revision, source.editor = text, max(revision, source.revision + 1), editor
             source.save()
             source_edited.send(Source, source=source, edits=edits, anonymising=False)
-            Interview.objects.of(study).filter(pk=interview.pk).update(approved=None)
         return entry.about(source, revision=source.revision)
 
 

@@ -137,21 +137,6 @@ class InterviewForm(WhoForm):
         self.fields["guide"].queryset = Guide.objects.of(study).order_by("-pk")  # type: ignore[attr-defined]
 
 
-class ParticipantForm(WhoForm):
-    attributes = LinesField(rows=4, help_text="One a line, such as “Years of experience: 12”.")
-
-    def clean_attributes(self) -> dict[str, str]:
-        pairs = [line.partition(":") for line in self.cleaned_data["attributes"]]
-        if not all(name.strip() and colon for name, colon, _ in pairs):
-            raise forms.ValidationError("Each line needs a name, a colon and a value.")
-        return {name.strip(): value.strip() for name, _, value in pairs}
-
-
-class IdentityForm(Form):
-    name = forms.CharField(max_length=200, required=False)
-    contact = paragraph(2, label="Contact details", required=False)
-
-
 class LinkForm(Form):
     hours = forms.TypedChoiceField(
         label="Valid for", coerce=int, choices=[(8, "8 hours"), (48, "2 days"), (336, "2 weeks")]

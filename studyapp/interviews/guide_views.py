@@ -10,14 +10,13 @@ from pipeline.errors import InputError
 from studyapp.core.access import Request, Right, in_study, requires, studies_of
 from studyapp.core.actions import create_study
 from studyapp.core.models import Study
-from studyapp.interviews import guides, slides
+from studyapp.interviews import guides
 from studyapp.interviews.drafting import draft_steps
 from studyapp.interviews.forms import DraftForm, InterviewForm, StepForm
 from studyapp.interviews.models import Guide, Picture, Step
 from studyapp.interviews.people import groups_of
 from studyapp.runs.cohorts import in_order
 from studyapp.runs.models import Run
-from studyapp.runs.responses import attachment
 
 
 def draft_guide(request: Request, study_id: int | None = None, run_id: int | None = None) -> HttpResponse:
@@ -50,12 +49,6 @@ def guide(request: Request, study: Study, guide_id: int) -> HttpResponse:
         "groups": groups_of(study),
     }
     return render(request, "interviews/guide.html", context)
-
-
-@in_study
-def export(request: Request, study: Study, guide_id: int, file_format: str) -> HttpResponse:
-    content = slides.export(get_object_or_404(Guide.objects.of(study), pk=guide_id), file_format)
-    return attachment(content, slides.TYPES[file_format], f"guide.{file_format}")
 
 
 @require_POST

@@ -8,7 +8,7 @@ from pipeline.errors import InputError
 from studyapp.core.access import Right, change
 from studyapp.core.models import Study
 from studyapp.core.names import clean_name, find_named
-from studyapp.interviews.models import GROUPS, Identity, Participant
+from studyapp.interviews.models import GROUPS, Participant
 
 
 def groups_of(study: Study) -> list[str]:
@@ -23,7 +23,7 @@ def save_participant(
     study = participant.study
     with change(user, study, "save_participant", Right.INTERVIEW) as entry:
         pseudonym = clean_name(pseudonym, "a participant")
-        if participant.withdrawn:
+        if Participant.objects.of(study).filter(pk=participant.pk, withdrawn__isnull=False).exists():
             raise InputError(f"{participant} has withdrawn. Use a new pseudonym.")
         if find_named(Participant.objects.of(study).exclude(pk=participant.pk), pseudonym):
             raise InputError("Another participant has that pseudonym. Choose a different one.")
@@ -43,10 +43,3 @@ def participant_named(user: User, study: Study, pseudonym: str, group: str = "",
     if known:
         return save_participant(user, known, known.pseudonym, known.group, **given)
     return save_participant(user, Participant(study=study), pseudonym, group, **given)
-
-
-def save_identity(user: User, participant: Participant, name: str, contact: str) -> Identity:
-    study = participant.study
-    with change(user, study, "save_identity", Right.IDENTIFY) as entry:
-        values = {"name": name, "contact": contact}
-        return entry.about(Identity.objects.of(study).update_or_create(values, study=study, participant=participant)[0])

@@ -57,8 +57,12 @@ def at_console(view: Callable[..., HttpResponse]) -> View:
     @requires(Right.INTERVIEW)
     @wraps(view)
     def seated(request: Request, study: Study, interview_id: int, **ids: Any) -> HttpResponse:
-        interview = get_object_or_404(Interview.objects.of(study).exclude(guide=None), pk=interview_id)
+        interview = get_object_or_404(
+            Interview.objects.of(study).exclude(guide=None).select_related("participant"), pk=interview_id
+        )
         interview.study = study
+        if interview.participant.withdrawn:
+            return render(request, "interviews/withdrawn.html", {"interview": interview}, status=410)
         return view(request, Seat(interview, request.user, reverse("console", args=[study.pk, interview.pk])), **ids)
 
     return seated

@@ -22,14 +22,10 @@ _console = [
 ]
 _in_study: list[URLPattern | URLResolver] = [
     path("", views.study, name="study"),
-    path("participants/", views.participants, name="participants"),
-    path("participants/new/", views.participant, name="add_participant"),
-    path("participants/<int:participant_id>/", views.participant, name="participant"),
     path("ratings/", rating_views.ratings, name="ratings"),
     path("ratings/<int:number>.svg", rating_views.chart, name="ratings_chart"),
     path("guides/new/", guide_views.draft_guide, name="draft_guide"),
     path("guides/<int:guide_id>/", guide_views.guide, name="guide"),
-    path("guides/<int:guide_id>/guide.<slug:file_format>", guide_views.export, name="export_guide"),
     path("guides/<int:guide_id>/next/", guide_views.next_version, name="next_version"),
     path("guides/<int:guide_id>/steps/new/", guide_views.step, name="add_step"),
     path("guides/<int:guide_id>/steps/<int:step_id>/", guide_views.step, name="edit_step"),

@@ -1,4 +1,4 @@
-"""A study's interviews and participants."""
+"""A study's interviews."""
 
 from functools import partial
 
@@ -7,11 +7,11 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
-from studyapp.core.access import Request, Right, in_study, requires
+from studyapp.core.access import Request, Right, in_study
 from studyapp.core.models import Study
 from studyapp.interviews import actions, people
-from studyapp.interviews.forms import IdentityForm, InterviewForm, LinkForm, ParticipantForm
-from studyapp.interviews.models import Guide, Identity, Interview, Participant
+from studyapp.interviews.forms import InterviewForm, LinkForm
+from studyapp.interviews.models import Guide, Interview
 
 _BUTTONS = {
     "revoke": actions.revoke_link,
@@ -61,36 +61,3 @@ def interview(request: Request, study: Study, interview_id: int) -> HttpResponse
         "events": interview.events.exclude(kind__in=("pointer", "question")).select_related("step")[:500],
     }
     return render(request, "interviews/interview.html", context)
-
-
-@in_study
-def participants(request: Request, study: Study) -> HttpResponse:
-    rows = Participant.objects.of(study).order_by("pk")
-    return render(
-        request, "interviews/participants.html", {"study": study, "tab": "participants", "participants": rows}
-    )
-
-
-@requires(Right.INTERVIEW)
-def participant(request: Request, study: Study, participant_id: int | None = None) -> HttpResponse:
-    row = (
-        get_object_or_404(Participant.objects.of(study), pk=participant_id)
-        if participant_id
-        else Participant(study=study)
-    )
-    attributes = [f"{name}: {value}" for name, value in row.attributes.items()]
-    form, identity = ParticipantForm(request, initial=vars(row) | {"attributes": attributes}), None
-    if Right.IDENTIFY in study.rights:
-        known = Identity.objects.of(study).filter(participant_id=participant_id or 0).values("name", "contact").first()
-        identity = IdentityForm(request, initial=known)
-    saved = (
-        None
-        if identity and not identity.is_valid()
-        else form.submit(partial(people.save_participant, request.user, row))
-    )
-    if saved:
-        if identity and identity.has_changed():
-            people.save_identity(request.user, row, **identity.cleaned_data)
-        return redirect("participants", study.pk)
-    context = {"study": study, "tab": "participants", "participant": row, "form": form, "identity": identity}
-    return render(request, "interviews/participant.html", context | {"groups": people.groups_of(study)})

@@ -7,7 +7,6 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
-from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -18,8 +17,8 @@ from studyapp.core.access import Request, Right, in_study, requires
 from studyapp.core.forms import ClockField, Form, numbers
 from studyapp.core.models import Study
 from studyapp.core.names import MAX_NAME_LENGTH
-from studyapp.interviews.models import Interview, Participant, Question, Source
-from studyapp.transcripts import actions, erasing
+from studyapp.interviews.models import Interview, Question, Source
+from studyapp.transcripts import actions, importing
 from studyapp.transcripts.models import Turn, spans
 
 
@@ -47,9 +46,11 @@ def add(request: Request, study: Study, interview_id: int | None = None) -> Http
 
     def save(file: UploadedFile, offset: float, pseudonym: str = "") -> Source:
         transcript = read_transcript(str(file.name), file.read(MAX_BYTES + 1))
-        with transaction.atomic():
-            own = interview or actions.interview_for(request.user, study, pseudonym, str(file.name))
-            source = actions.add_transcript(request.user, own, transcript.turns, offset)
+        source, is_new = importing.import_transcript(
+            request.user, study, transcript.turns, interview or pseudonym, str(file.name), offset
+        )
+        if not is_new:
+            messages.info(request, "This transcript was imported before, so nothing was added. Here it is.")
         if transcript.warnings:  # Not their wording: a message waits in the session, where no name may be.
             messages.info(request, "A speaker's name that was misspelt once has been corrected.")
         return source
@@ -103,34 +104,3 @@ def assign(request: Request, study: Study, source_id: int) -> HttpResponse:
         raise InputError("Choose a turn first.")
     actions.assign(request.user, turn, chosen)
     return redirect(redirect("transcript", study.pk, source.pk).url + f"#turn-{turn.pk}")
-
-
-@requires(Right.INTERVIEW)
-def anonymise(request: Request, study: Study, interview_id: int) -> HttpResponse:
-    interview = get_object_or_404(Interview.objects.of(study), pk=interview_id)
-    if request.method == "POST":
-        rows = zip(request.POST.getlist("words"), request.POST.getlist("replacement"), strict=False)
-        chosen = set(request.POST.getlist("chosen"))
-        wanted = {
-            w.strip()[:200]: " ".join(new.split())[:60]
-            for n, (w, new) in enumerate(rows)
-            if w.strip() and str(n) in chosen
-        }
-        erasing.approve(request.user, interview, wanted)
-        return redirect(interview)
-    found = erasing.suggestions(interview)
-    context = {"study": study, "tab": "interviews", "interview": interview, "suggestions": found}
-    return render(request, "transcripts/anonymise.html", context | {"own": range(len(found), len(found) + 4)})
-
-
-@require_POST
-@in_study
-def withdraw(request: Request, study: Study, participant_id: int) -> HttpResponse:
-    participant = get_object_or_404(Participant.objects.of(study), pk=participant_id)
-    if (
-        Right.MANAGE in study.rights
-        and request.POST.get("pseudonym", "").strip().casefold() != participant.pseudonym.casefold()
-    ):
-        raise InputError(f"Type the pseudonym, {participant}, to confirm the withdrawal.")
-    erasing.withdraw(request.user, participant)
-    return redirect("participants", study.pk)

@@ -10,7 +10,7 @@ from studyapp.core.submissions import BASIS_FIELD, Basis, token_for
 
 register = template.Library()
 
-_NOT_TYPED = ("csrfmiddlewaretoken", BASIS_FIELD, "do", "subject", "was", "reviewed", "erase")
+_NOT_TYPED = ("csrfmiddlewaretoken", BASIS_FIELD, "do", "subject", "was", "reviewed", "listed", "erase")
 
 
 @register.simple_tag(name="basis")

@@ -23,9 +23,21 @@ const inTurn = (work) => (turn = turn.then(work, work));
 async function refresh() {
   const options = { headers: { Accept: "application/json" }, signal: AbortSignal.timeout(10000) };
   const response = await fetch(`${base}state?${new URLSearchParams(has)}`, options);
-  if (response.status === 410) return location.reload();
+  if (response.status === 404 || response.status === 410) return close();
   if (!response.ok) throw new Error(response.status === 401 ? "You are logged out. Log in again in another tab." : "");
   if (response.status === 200) show(await response.json());
+}
+
+// The link has ended, the participant has withdrawn, or the interview was removed.
+// Their words leave the screen and this tab's storage, and the server's own page says why.
+function close() {
+  fields = [];
+  for (const key of Object.keys(sessionStorage)) {
+    if (key.startsWith(base)) sessionStorage.removeItem(key);
+  }
+  document.querySelectorAll(".unsaved").forEach((status) => status.classList.remove("unsaved"));
+  stage.replaceChildren();
+  location.reload();
 }
 
 async function poll() {

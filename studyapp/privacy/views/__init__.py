@@ -1,0 +1,1 @@
+"""The pages on participants, anonymising, withdrawal and what is withheld."""
