@@ -28,15 +28,17 @@ from tests.builders import segment_table
 ANSWER = "😀 That looks like muscle to me."
 
 
+def planted_run(user, table_folder, name="planted"):
+    dataset = runs.import_patient(name, read_patient(table_folder))
+    return training.train(dataset.patient, "logistic", Settings(sop_grid=(40,), k_grid=(3,)))
+
+
 def make_world(table_folder, name=lambda plain: plain):
     """`name` chooses each piece of text that a user would type."""
     w = SimpleNamespace()
     w.owner, w.teammate, w.outsider = (User.objects.create_user(n, is_staff=True) for n in ("own", "mate", "out"))
-    dataset = runs.import_patient(name("planted"), read_patient(table_folder))
-    w.patient, w.run = (
-        dataset.patient,
-        training.train(dataset.patient, "logistic", Settings(sop_grid=(40,), k_grid=(3,))),
-    )
+    w.run = planted_run(w.owner, table_folder, name("planted"))
+    w.patient = w.run.patient
     w.segments = segments.import_segments(segment_table(settings.HOME.parent / "segments.csv"), name("Segments"))
     w.study = core.create_study(w.owner, name("Study"))
     core.set_role(w.owner, w.study, "mate", "interviewer")

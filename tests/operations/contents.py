@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 
 from django.apps import apps
 from django.conf import settings
@@ -55,8 +56,8 @@ def opened():
     from analysis.classification import score_segments
     from analysis.score import score_run
 
-    client, source = Client(headers={"Host": "localhost"}), Source.unscoped.get(kind="answer")
-    client.force_login(User.objects.get(username="own"))
+    client = _as_owner()
+    source = Source.unscoped.get(kind="answer")
     runs = {}
     for run in Run.objects.filter(parent=None):
         assert client.get(run.get_absolute_url()).status_code == 200
@@ -81,3 +82,27 @@ def opened():
         "report": report.status_code,
     }
     print(json.dumps(found))
+
+
+def _as_owner():
+    client = Client(headers={"Host": "localhost"})
+    client.force_login(User.objects.get(username="own"))
+    return client
+
+
+def _print_backups_named_on(page):
+    print(json.dumps(re.findall(r"backups/(before-[\w-]+\.zip)", page.text)))
+
+
+def approve_with_nothing_ticked():
+    client = _as_owner()
+    interview = Interview.unscoped.get()
+    _print_backups_named_on(steps.before_and_after(client, interview))
+    steps.anonymise(client, interview)
+
+
+def withdraw_the_participant():
+    client = _as_owner()
+    participant = Participant.unscoped.get()
+    _print_backups_named_on(client.get(steps.address_of("withdraw", participant)))
+    steps.withdraw(client, participant)

@@ -105,18 +105,19 @@ def test_a_damaged_or_foreign_backup_changes_nothing(saved, tmp_path):
     assert inside(saved / "home", "everything") == before
 
 
-def test_a_migration_backs_up_first_and_erasing_removes_that(tmp_path):
-    inside(home := tmp_path / "home", "fill")
-    before = inside(home, "everything")
-    assert ictalens(home, "migrate", "core", "0001").returncode == 0
-    assert inside(home, "everything") == before
-    (backup,) = home.glob("backups/before-migration-*.zip")
-    assert "database/core_invitation.jsonl" not in zipfile.ZipFile(backup).namelist()
-    done(home, "restore", backup, "--replace")
-    assert inside(home, "everything")["coding.Quotation"] == before["coding.Quotation"]
-    withdraw = "from studyapp.transcripts.erasing import *; withdraw(User.objects.first(), Participant.unscoped.get())"
-    assert ictalens(home, "shell", "-c", withdraw).returncode == 0
-    assert list(home.glob("backups/*")) == []
+def test_a_migration_backs_up_first_and_only_erasing_its_words_removes_that(tmp_path, monkeypatch):
+    monkeypatch.delenv("DATABASE_URL", raising=False)
+    shutil.unpack_archive(FORMAT_1 / "home.tar.xz", tmp_path, filter="data")
+    before = inside(tmp_path, "everything")
+    (backup,) = tmp_path.glob("backups/before-migration-*.zip")
+    assert "database/interviews_mark.jsonl" not in zipfile.ZipFile(backup).namelist()
+    done(tmp_path, "restore", backup, "--replace")
+    assert inside(tmp_path, "everything")["coding.Quotation"] == before["coding.Quotation"]
+    backups = sorted(path.name for path in tmp_path.glob("backups/*"))
+    assert inside(tmp_path, "approve_with_nothing_ticked") == []
+    assert sorted(path.name for path in tmp_path.glob("backups/*")) == backups
+    assert inside(tmp_path, "withdraw_the_participant") == backups
+    assert list(tmp_path.glob("backups/*")) == []
 
 
 def test_newer_data_is_refused(tmp_path):

@@ -19,7 +19,7 @@ from studyapp.conjectures import actions as conjectures
 from studyapp.core.actions import create_study, set_role
 from studyapp.core.models import Change
 from studyapp.interviews.models import Source
-from studyapp.interviews.people import save_identity
+from studyapp.privacy.people import save_identity
 from studyapp.runs.models import Patient
 from studyapp.runs.sealing import seal
 from studyapp.runs.tasks import start_training
@@ -35,7 +35,7 @@ OPEN_TO = {
         patient_eeg patient_eeg_page run corners time_plot counterfactual moment moment_edf run_eeg run_eeg_page panel
         figure segment_sets segment_set draft_guide_for_run""",
     VISITORS[4:]: """job members remove_member study participants ratings ratings_chart guide export_guide next_version
-        arrange_step picture interview transcript assign_turn withdraw seals open_seal conjectures conjecture
+        arrange_step picture interview transcript assign_turn seals open_seal conjectures conjecture
         coding on_screen apply_code correct change_coding undo code_options codebook code theory theory_figure memos
         add_memo memo search like_code quotation like_quotation analysis saturation saturation_figure agreement
         disagreements history""",
@@ -45,7 +45,8 @@ OPEN_TO = {
     ]: """participant add_participant draft_guide add_step edit_step add_transcript add_own_transcript anonymise
         console console_state console_event console_shown console_answer console_notes follow_up quick_conjecture
         quick_code upload_audio audio_piece""",
-    VISITORS[7:]: "exchange export export_report",
+    VISITORS[7:]: "exchange export export_report withheld",
+    ("owner",): "withdraw",
     ("staff", "superuser"): """admin:index admin:logout admin:password_change admin:password_change_done admin:jsi18n
         admin:app_list admin:runs_patient_changelist admin:runs_patient_history admin:runs_patient_change
         admin:runs_run_changelist admin:runs_run_history admin:runs_run_change admin:conjectures_conjecture_changelist

@@ -11,11 +11,11 @@ from django.core.management import CommandError
 
 from analysis.qualitative.refi.offsets import converted
 from studyapp.coding import actions
-from studyapp.coding.exporting import export
 from studyapp.coding.models import Code, Coding, Link, Memo, Quotation
 from studyapp.core.models import Study
 from studyapp.interviews.models import Participant, Source
-from studyapp.transcripts.erasing import approve
+from studyapp.privacy.anonymising import approve
+from studyapp.reports.exports import export
 
 GUID = "00000000-0000-0000-0000-00000000000"
 
@@ -66,7 +66,7 @@ def test_our_own_study_travels_with_users_cases_attributes_notes_and_links(real_
     world.participant.attributes = {"Years": "12"}
     world.participant.save()
     actions.apply_code(world.teammate, world.source, 0, 5, "Words", world.code)
-    approve(world.owner, world.interview, {})
+    approve(world.owner, world.interview)
     for name in ("p.qdpx", "b.qdc"):
         command("export", "Study", "--out", tmp_path / name)
     copy = Study.objects.get(name=command("import_qdpx", valid(real_data, tmp_path / "p.qdpx"))["study"])
@@ -132,15 +132,18 @@ def test_quotations_leave_only_when_approved_and_consented_to_and_stay_text(worl
     actions.apply_code(world.owner, world.answer, 2, 24, world.quotation.text, "=1+1")
 
     def texts():
-        book = openpyxl.load_workbook(io.BytesIO(export(world.study, "xlsx")[0]))
+        book = openpyxl.load_workbook(io.BytesIO(export(world.owner, world.study, "xlsx").content))
         cells = [cell for sheet in book for row in sheet for cell in row]
         assert "f" not in {cell.data_type for cell in cells}
-        table = list(csv.reader(export(world.study, "csv")[0].decode().splitlines()))
-        paragraphs = docx.Document(io.BytesIO(export(world.study, "docx")[0])).paragraphs
+        table = list(csv.reader(export(world.owner, world.study, "csv").content.decode().splitlines()))
+        paragraphs = docx.Document(io.BytesIO(export(world.owner, world.study, "docx").content)).paragraphs
         return ["like muscle" in str(each) for each in ([c.value for c in cells], table, [p.text for p in paragraphs])]
 
     assert texts() == [False] * 3
-    approve(world.owner, world.interview, {})
+    approve(world.owner, world.interview)
     assert texts() == [True] * 3
     Participant.objects.of(world.study).update(may_quote=False)
-    assert (texts(), export(world.study, "csv")[1]) == ([False] * 3, ["Left out, without consent to quote: P1."])
+    assert (texts(), export(world.owner, world.study, "csv").warnings) == (
+        [False] * 3,
+        ["Left out, without consent to quote: P1."],
+    )

@@ -12,12 +12,13 @@ import pandas as pd
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
-from django.utils import timezone
 
 from explanations.kinds import KINDS
-from studyapp.coding import codebook, exporting
+from studyapp.coding import codebook
 from studyapp.interviews import people
-from studyapp.interviews.models import Interview
+from studyapp.privacy.anonymising import approve
+from studyapp.privacy.people import save_identity
+from studyapp.reports import exports
 from studyapp.runs.models import MarkedMoment, Run
 from tests.builders import ONSET_HOURS, at, feature_frame, noise, table_patient, write_edf
 from tests.studyapp.test_access import read, urls
@@ -43,14 +44,14 @@ def world(client, tmp_path):
     people.save_participant(
         made.owner, made.participant, made.participant.pseudonym, made.participant.group, attributes=attributes
     )
-    people.save_identity(made.owner, made.participant, hostile("name"), hostile("contact"))
+    save_identity(made.owner, made.participant, "<blink>Zelda", "<blink>ward")
     codebook.describe(
         made.owner, made.theme, made.theme.name, hostile("why"), examples=hostile("e"), lesson=hostile("l")
     )
     MarkedMoment.objects.create(
         run=made.run, start=str(at(23)), end=str(at(24)), label=hostile("label"), note=hostile("n")
     )
-    Interview.unscoped.update(approved=timezone.now())
+    approve(made.owner, made.interview)
     client.force_login(made.owner)
     return made
 
@@ -123,7 +124,7 @@ def test_pages_and_figures(world, client, work, command, tmp_path):
 
 def test_exports(world, client):
     study = world.study.pk
-    files = {reverse("export", args=[study, key]): suffix for key, (suffix, _) in exporting.FORMATS.items()}
+    files = {reverse("export", args=[study, key]): each.suffix for key, each in exports.FORMATS.items()}
     files |= {reverse("export_report", args=[study, suffix]): suffix for suffix in ("html", "docx")}
     files |= {reverse("cohort_table", args=[suffix]): suffix for suffix in ("csv", "xlsx", "tex")}
     files[reverse("export_guide", args=[study, world.guide.pk, "pptx"])] = "pptx"

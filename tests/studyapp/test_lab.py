@@ -11,6 +11,7 @@ from pipeline.errors import InputError
 from studyapp.conjectures import actions
 from studyapp.conjectures.models import Attempt
 from studyapp.interviews.models import Guide, Participant
+from studyapp.privacy.anonymising import approve
 from studyapp.runs.models import MarkedMoment, Run
 from tests.builders import at, feature_frame, table_patient
 from tests.world import ANSWER
@@ -120,7 +121,7 @@ def test_the_report_has_the_study_within_consent(world, command, tmp_path, endin
     attempt(world)
     world.conjecture.claim = "It is <b>muscle</b>."
     world.conjecture.save()
-    type(world.interview).unscoped.update(approved=world.conjecture.created)
+    approve(world.owner, world.interview)
     text, warnings = written()
     expected = "(40 min)", "2 of 2", "Doubt", ANSWER[2:24], "&lt;b&gt;muscle", "Inconclusive (exploratory)", "COREQ"
     assert ([part for part in expected if part not in text], warnings) == ([], [])

@@ -1,8 +1,6 @@
-import io
 import shutil
 import subprocess
 import uuid
-import zipfile
 
 import pytest
 from django.urls import reverse
@@ -10,14 +8,11 @@ from django.urls import reverse
 from analysis.qualitative.transcripts import Turn
 from pipeline.errors import InputError
 from studyapp.coding import actions as coding
-from studyapp.coding.exporting import FORMATS, export
 from studyapp.core.models import Change
 from studyapp.interviews.models import Source
-from studyapp.transcripts import actions, audio, erasing
-from tests.builders import ROOT, command_line
+from studyapp.transcripts import actions, audio
 from tests.conftest import unavailable
-from tests.studyapp.erasure import WORDS, erase, plant
-from tests.studyapp.test_access import read, urls
+from tests.studyapp.test_access import read
 
 
 def test_each_turn_is_tied_to_what_was_on_screen_and_quotations_follow(world):
@@ -62,7 +57,7 @@ def test_the_command_imports_once_and_speakers_can_be_merged(command, tmp_path, 
     assert [turn.speaker for turn in source.turns.all()] == ["Guest", "P1", "P1"]
 
 
-def test_audio_needs_consent_takes_repeated_pieces_and_is_deleted_after_approval(world, client):
+def test_audio_needs_consent_takes_repeated_pieces_and_is_deleted_without_a_transcripts_approval(world, client):
     key, add = (
         uuid.uuid4(),
         lambda number, content: audio.add_piece(world.owner, world.interview, key, number, 1, content),
@@ -74,9 +69,7 @@ def test_audio_needs_consent_takes_repeated_pieces_and_is_deleted_after_approval
         add(3, b"67")
     url = reverse("recording", args=[world.study.pk, recording.pk])
     assert (read(client.get(url)), client.get(url, headers={"Range": "bytes=5-"}).content) == ("OggS0123", b"123")
-    assert client.post(url, {"delete": ""}).status_code == 400
-    erasing.approve(world.owner, world.interview, {})
-    client.post(url, {"delete": ""})
+    assert client.post(url, {"delete": ""}).status_code == 302
     assert (recording.path.exists(), Change.objects.of(world.study).latest("pk").action) == (False, "delete_audio")
     world.participant.may_record = False
     world.participant.save()
@@ -104,39 +97,3 @@ def test_whisper_transcribes_synthesised_speech_with_timestamps(world, client, w
     source, times = recording.transcript, [turn.seconds for turn in recording.transcript.turns.all()]
     assert all(word in source.text.lower() for word in ("think", "wrong", "patient", "night")), source.text
     assert (source.offset, times[0] < 2, 25 <= times[-1] < 38) == (60, True, True)
-
-
-def everything_shown(world, client):
-    shown = [
-        read(client.get(url, headers={"Accept": kind}))
-        for url, *_ in urls(world)
-        for kind in ("text/html", "application/json")
-    ]
-    for content in (export(world.study, file_format)[0] for file_format in FORMATS):
-        archive = zipfile.is_zipfile(io.BytesIO(content)) and zipfile.ZipFile(io.BytesIO(content))
-        shown += [
-            part.decode(errors="replace") for part in (map(archive.read, archive.namelist()) if archive else [content])
-        ]
-    return "".join(shown).lower()
-
-
-@pytest.mark.parametrize("how", ["anonymise", "withdraw"])
-def test_erased_words_are_in_no_page_or_export(world, client, how):
-    quotation = plant(world.owner, world.interview)
-    assert WORDS in client.get(reverse("history", args=[world.study.pk])).text.lower()
-    erase(world.owner, world.interview, how)
-    assert WORDS not in everything_shown(world, client)
-    assert world.recording.path.exists() == (how == "anonymise")
-    if how == "anonymise":
-        quotation.refresh_from_db()
-        assert (quotation.text, quotation.is_sound()) == ("I told [Name 1] about these alarms", True)
-
-
-@pytest.mark.parametrize("how", ["anonymise", "withdraw"])
-def test_erased_words_are_in_no_file_while_the_database_is_still_open(tmp_path, how, monkeypatch):
-    monkeypatch.delenv("DATABASE_URL", raising=False)
-    line = command_line(
-        tmp_path / "real", "shell", "-v", 0, "-c", f"from tests.studyapp.erasure import main; main({how!r})"
-    )
-    result = subprocess.run(**line, cwd=ROOT, capture_output=True)
-    assert result.stdout.split() == ["True", "False"], result.stderr
