@@ -20,6 +20,7 @@ from studyapp.interviews import actions as interviews
 from studyapp.interviews import conducting, guides
 from studyapp.runs import actions as runs
 from studyapp.runs import training
+from studyapp.runs.sharing import share
 from studyapp.segments import actions as segments
 from studyapp.transcripts import actions as transcripts
 from studyapp.transcripts import audio
@@ -29,7 +30,7 @@ ANSWER = "😀 That looks like muscle to me."
 
 
 def planted_run(user, table_folder, name="planted"):
-    dataset = runs.import_patient(name, read_patient(table_folder))
+    dataset = runs.import_patient(user, name, read_patient(table_folder))
     return training.train(dataset.patient, "logistic", Settings(sop_grid=(40,), k_grid=(3,)))
 
 
@@ -39,8 +40,11 @@ def make_world(table_folder, name=lambda plain: plain):
     w.owner, w.teammate, w.outsider = (User.objects.create_user(n, is_staff=True) for n in ("own", "mate", "out"))
     w.run = planted_run(w.owner, table_folder, name("planted"))
     w.patient = w.run.patient
-    w.segments = segments.import_segments(segment_table(settings.HOME.parent / "segments.csv"), name("Segments"))
+    w.segments = segments.import_segments(
+        w.owner, segment_table(settings.HOME.parent / "segments.csv"), name("Segments")
+    )
     w.study = core.create_study(w.owner, name("Study"))
+    share(w.owner, w.study, [w.segments])
     core.set_role(w.owner, w.study, "mate", "interviewer")
     w.picture = guides.add_picture(w.owner, w.study, picture())
     rating = guides.Item(name("Rating"), "rating", [name("Low"), name("High")], [name("Probe")])

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.apps import apps
 from django.core.paginator import Paginator
+from django.db.models import Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -19,6 +20,7 @@ from studyapp.core.access import Request, in_study
 from studyapp.core.actions import undoable
 from studyapp.core.forms import numbers
 from studyapp.core.models import Study, StudyData
+from studyapp.runs.models import Run
 
 if TYPE_CHECKING:
     from analysis.qualitative.theory_map import TheoryMap
@@ -125,24 +127,15 @@ def theory_figure(request: Request, study: Study) -> HttpResponse:
 
 
 def _subjects(study: Study, label: str, ids: list[int]) -> dict[int, Any]:
-    """Only this study's own rows, and the runs that all share."""
-    model = next(
-        (
-            model
-            for model in apps.get_models()
-            if model._meta.label_lower == label and hasattr(model, "get_absolute_url")
-        ),
-        None,
-    )
-    if model and issubclass(model, StudyData):
-        return model.objects.of(study).in_bulk(ids)
-    return (
-        {study.pk: study}
-        if model is Study
-        else model._default_manager.in_bulk(ids)
-        if model and label == "runs.run"
-        else {}
-    )
+    """Only this study's own rows, and the runs of its patients."""
+    if label == Study._meta.label_lower:
+        return {study.pk: study}
+    if label == Run._meta.label_lower:
+        return Run.objects.filter(Q(patient__studies=study) | Q(segments__studies=study)).in_bulk(ids)
+    for model in apps.get_models():
+        if model._meta.label_lower == label and issubclass(model, StudyData) and hasattr(model, "get_absolute_url"):
+            return model.objects.of(study).in_bulk(ids)
+    return {}
 
 
 @in_study

@@ -20,6 +20,7 @@ from studyapp.interviews.marks import interviews_behind, mark
 from studyapp.interviews.models import Guide, Interview, Step
 from studyapp.runs.models import SEALED, Run, Seal
 from studyapp.runs.sealing import seen_so_far
+from studyapp.runs.sharing import share
 
 FOLLOW_UP = guides.Item("What do you make of this result?", probes=["What would you test next?"])
 
@@ -40,6 +41,7 @@ def raise_conjecture(
     if cohort and not run.kind.has_timeline:
         raise InputError("A classifier of segments is not one patient's, so it has no cohort.")
     with change(user, study, "raise_conjecture") as entry:
+        share(user, study, [run.subject])
         conjecture = Conjecture(study=study, claim=claim, run=run, cohort=cohort, raised_by=user, **origin)
         conjecture.save()
         mark(conjecture, ["claim"], interviews_behind(interview, conjecture.quotation, conjecture.memo))
@@ -116,7 +118,8 @@ def perform(user: User, attempt: Attempt, progress: Progress = silent) -> Attemp
     """Apply the attempt's test, and store what it found."""
     conjecture = attempt.conjecture
     seen = conjecture.seen if conjecture.registered else None
-    found = conjecture.run.kind.test(Plan(**attempt.plan), cohort=conjecture.cohort, seen=seen, progress=progress)
+    cohort = conjecture.study if conjecture.cohort else None
+    found = conjecture.run.kind.test(Plan(**attempt.plan), cohort=cohort, seen=seen, progress=progress)
     with change(user, attempt.study, "record_verdict") as entry:
         Attempt.objects.of(attempt.study).filter(pk=attempt.pk).update(
             rows=[row.to_json() for row in found.tested],
@@ -141,7 +144,7 @@ def make_step(user: User, attempt: Attempt, guide: Guide, interview: Interview |
         shown = {"run": scene.run, "kind": scene.explanation.key, "others": scene.others}
     with change(user, study, "follow_up", Right.INTERVIEW) as entry:
         guide = guides.next_version(user, guide) if guide.in_use else guide
-        step = guides.append(guide, guides.StepContent("A conjecture, tested", [FOLLOW_UP], text, **shown))
+        step = guides.append(user, guide, guides.StepContent("A conjecture, tested", [FOLLOW_UP], text, **shown))
         attempt.steps.add(step)
         mark(step, ["text"], interviews_behind(attempt.conjecture))
         if interview:

@@ -18,6 +18,7 @@ from studyapp.conjectures.forms import AdminRunsForm, PlanForm
 from studyapp.conjectures.models import Conjecture
 from studyapp.core.access import Request, Right, studies_of
 from studyapp.core.admin import ReadOnlyAdmin
+from studyapp.runs.access import runs_of
 from studyapp.runs.models import Run
 
 
@@ -71,6 +72,9 @@ class RunAdmin(TestingAdmin):
     list_select_related = ["patient"]
     fields = ["patient", "model", "created", "page"]
     search_fields = ["patient__name"]
+
+    def get_queryset(self, request: Any) -> QuerySet[Run]:
+        return runs_of(request.user)
 
     @admin.action(description="Test a conjecture")
     def test(self, request: Request, queryset: QuerySet[Run]) -> HttpResponse | None:

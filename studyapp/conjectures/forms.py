@@ -15,7 +15,9 @@ _NAMES = "With commas: features, families or bands; or electrodes, a lobe, left,
 class ConjectureForm(Form):
     claim = paragraph(help_text="In plain words, and such that a test could show it to be wrong.")
     run = forms.ModelChoiceField(Run.objects.none(), label="The run it is about")
-    cohort = forms.BooleanField(required=False, label="It is about every patient with a run of this model")
+    cohort = forms.BooleanField(
+        required=False, label="It is about every patient of this study with a run of this model"
+    )
 
 
 class PlanForm(Form):

@@ -31,7 +31,7 @@ class Conjecture(StudyData):
     registered = models.DateTimeField(null=True)
     seals = models.ManyToManyField(Seal, related_name="opened_by")
     cohort = models.BooleanField(default=False)
-    """It is about every patient with a run of this model."""
+    """It is about every patient of the study with a run of this model."""
     plan = models.JSONField(default=dict)
     rule = models.TextField(blank=True)
     seen = models.JSONField(default=dict)
@@ -49,7 +49,7 @@ class Conjecture(StudyData):
     @property
     def about(self) -> str:
         kind = "simulated patients" if self.run.subject.simulated else "patients"
-        return f"all {kind} with a run of {self.run.model}" if self.cohort else str(self.run)
+        return f"all of the study's {kind} with a run of {self.run.model}" if self.cohort else str(self.run)
 
     def rule_of(self, plan: Plan) -> str:
         return self.run.kind.rule(plan.entry, f"{plan.margin:g}")

@@ -22,6 +22,7 @@ from studyapp.core.models import Study
 from studyapp.interviews import conducting
 from studyapp.interviews.actions import refuse_withdrawn
 from studyapp.interviews.models import Guide, Interview
+from studyapp.runs.access import runs_for, runs_of
 from studyapp.runs.forms import offer_runs
 from studyapp.runs.models import Run, Seal
 
@@ -40,11 +41,11 @@ def raise_conjecture(request: Request, study: Study) -> HttpResponse:
     origin: dict = {"quotation": quotation, "step": quotation.step if quotation else None}
     origin |= {"memo": Memo.objects.of(study).filter(pk__in=numbers(request.GET.getlist("memo"))).first()}
     on_screen = quotation.step.run if quotation and quotation.step else None
-    if named := Run.objects.filter(pk__in=numbers(request.GET.getlist("run"))).first():
+    if named := runs_of(request.user).filter(pk__in=numbers(request.GET.getlist("run"))).first():
         on_screen, at = named, request.GET.get("at")
         origin["moment"] = named.kind.place(at) if at else ""
     form = ConjectureForm(request, initial={"run": on_screen})
-    offer_runs(form.fields["run"], on_screen)
+    offer_runs(form.fields["run"], runs_for(request.user, study), on_screen)
     form.fields["run"].disabled = bool(origin.get("moment"))
     if conjecture := form.submit(partial(actions.raise_conjecture, request.user, study, **origin)):
         return redirect(conjecture)

@@ -83,6 +83,8 @@ def _may_take_over(user: User, study: Study, member: User) -> bool:
         return True
     if member.is_staff or member.is_superuser:
         return False
+    if member.patients.exists() or member.segmentsets.exists():
+        return False
     if may_invite(member) and not may_invite(user):
         return False
     return Invitation.objects.of(study).filter(user=member).exists()

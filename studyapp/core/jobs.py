@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import OperationalError, connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django_tasks import TaskResultStatus
 from django_tasks.base import Task
@@ -14,6 +15,7 @@ from django_tasks_db.models import DBTaskResult
 
 from pipeline.errors import readable
 from pipeline.progress import Progress, in_words
+from studyapp.core.access import studies_of
 from studyapp.core.models import Job, Study
 
 State = Job.State
@@ -25,11 +27,20 @@ class Cancelled(BaseException):
 
 
 @transaction.atomic
-def enqueue(task: Task[Any, None], title: str, *arguments: Any, study: Study | None = None) -> Job:
+def enqueue(
+    task: Task[Any, None], title: str, *arguments: Any, study: Study | None = None, user: User | None = None
+) -> Job:
     """Queue `task(job_id, *arguments)`. The arguments are IDs, never people's words."""
-    job = Job.objects.create(title=title, study=study, queue=task.queue_name)
+    job = Job.objects.create(title=title, study=study, user=user, queue=task.queue_name)
     task.enqueue(job.pk, *arguments)
     return job
+
+
+def jobs_of(user: User) -> QuerySet[Job]:
+    """The jobs that a user may follow: their own, and those of their studies."""
+    if user.is_superuser:
+        return Job.objects.all()
+    return Job.objects.filter(Q(study=None, user=user) | Q(study__in=studies_of(user)))
 
 
 def perform(job_id: int, work: Callable[[Progress], object]) -> None:

@@ -4,7 +4,6 @@ from functools import partial
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -12,7 +11,7 @@ from django.views.decorators.http import require_POST
 from studyapp.core import actions, invitations, jobs
 from studyapp.core.access import Request, Right, in_study, rights_of, studies_of
 from studyapp.core.forms import MemberForm, StudyForm, numbers
-from studyapp.core.models import HeldMembership, Job, Study
+from studyapp.core.models import HeldMembership, Study
 
 
 def studies(request: Request) -> HttpResponse:
@@ -80,8 +79,7 @@ def remove_member(request: Request, study: Study, member_id: int) -> HttpRespons
 
 def job(request: Request, job_id: int) -> HttpResponse:
     """Show a job's progress, for the page that polls it. A POST cancels the job."""
-    visible = Job.objects.filter(Q(study=None) | Q(study__in=studies_of(request.user)))
-    job = get_object_or_404(visible, pk=job_id)
+    job = get_object_or_404(jobs.jobs_of(request.user), pk=job_id)
     if request.method == "POST":
         if job.study and Right.CODE not in rights_of(request.user, job.study):
             raise PermissionDenied

@@ -25,6 +25,7 @@ from studyapp.interviews.guides import Item, StepContent, create_guide
 from studyapp.interviews.models import Guide
 from studyapp.privacy.anonymising import approve
 from studyapp.runs.models import Run
+from studyapp.runs.sharing import share
 
 Fixture = dict[str, Any]
 
@@ -33,10 +34,11 @@ def build(user: User, say: Callable[[str], None]) -> Study:
     fixture = tomllib.loads(resources.files("fixtures").joinpath("demo_study.toml").read_text(encoding="utf-8"))
     if study := Study.objects.filter(name=fixture["name"]).first():
         return study
-    runs = {patient["name"]: _run(patient, fixture["channels"], say) for patient in fixture["patients"]}
+    runs = {patient["name"]: _run(user, patient, fixture["channels"], say) for patient in fixture["patients"]}
     say("Writing the study and testing its conjectures")
     with transaction.atomic():
         study = create_study(user, fixture["name"])
+        share(user, study, [run.subject for run in runs.values()])
         steps = [
             StepContent(
                 s["title"],
@@ -59,13 +61,13 @@ def build(user: User, say: Callable[[str], None]) -> Study:
     return study
 
 
-def _run(patient: Fixture, channels: list[str], say: Callable[[str], None]) -> Run:
+def _run(user: User, patient: Fixture, channels: list[str], say: Callable[[str], None]) -> Run:
     from pipeline.recordings.simulator.simulation import Simulation
     from studyapp.runs import actions, training
 
     say(f"Simulating and training {patient['name']}")
     recipe = Recipe(Truth(patient["truth"]), patient["seed"], tuple(channels), effect=patient.get("effect", 2.0))
-    dataset = actions.import_patient(patient["name"], Simulation(recipe).source())
+    dataset = actions.import_patient(user, patient["name"], Simulation(recipe).source())
     return training.train(dataset.patient, "logistic", Settings())
 
 

@@ -11,6 +11,7 @@ from studyapp.interviews.guides import Item, StepContent
 from studyapp.interviews.models import Guide, Picture, Question, Step
 from studyapp.interviews.people import groups_of
 from studyapp.interviews.steps import offered_by_name
+from studyapp.runs.access import runs_for, runs_of
 from studyapp.runs.forms import offer_runs
 from studyapp.runs.models import Run
 
@@ -30,7 +31,7 @@ class DraftForm(Form):
             request, initial={"study": study, "runs": request.GET.getlist("run") or ([run] if run else [])}
         )
         self.fields["study"].queryset = studies_of(request.user, Right.INTERVIEW)  # type: ignore[attr-defined]
-        offer_runs(self.fields["runs"], run)
+        offer_runs(self.fields["runs"], runs_of(request.user), run)
 
 
 class QuestionForm(forms.Form):
@@ -84,7 +85,8 @@ class StepForm(Form):
         super().__init__(request, files=request.FILES or None, initial=vars(content) | {"picture": content.picture_id})
         if len(offered_by_name()) == 1:
             del self.fields["shows"]  # There is nothing to choose.
-        offer_runs(self.fields["run"], content.run)
+        self._runs = runs_for(request.user, study)
+        offer_runs(self.fields["run"], self._runs, content.run)
         groups = dict.fromkeys([*groups_of(study), *content.groups])
         self.fields["groups"].choices = [(group, group) for group in groups]  # type: ignore[attr-defined]
         self.fields["picture"].queryset = Picture.objects.of(study).defer("content")  # type: ignore[attr-defined]
@@ -96,7 +98,7 @@ class StepForm(Form):
 
     def _moments(self, run_id: str, chosen: str) -> list[tuple[str, str]]:
         choices = {"": "None, or the first that is proposed"}
-        run = Run.objects.filter(pk__in=numbers([run_id])).first()
+        run = self._runs.filter(pk__in=numbers([run_id])).first()
         if run and run.score:
             choices |= {key: str(place) for key, place in run.kind.places().items()}
         return list((({chosen: chosen} if chosen else {}) | choices).items())

@@ -15,15 +15,15 @@ from studyapp.interviews.drafting import draft_steps
 from studyapp.interviews.forms import DraftForm, InterviewForm, StepForm
 from studyapp.interviews.models import Guide, Picture, Step
 from studyapp.interviews.people import groups_of
+from studyapp.runs.access import runs_of
 from studyapp.runs.cohorts import in_order
-from studyapp.runs.models import Run
 
 
 def draft_guide(request: Request, study_id: int | None = None, run_id: int | None = None) -> HttpResponse:
     """Reached from a study or from a run, which is then chosen already."""
     studies = studies_of(request.user, Right.INTERVIEW)
     study = get_object_or_404(studies, pk=study_id) if study_id else studies.order_by("pk").last()
-    form = DraftForm(request, study, get_object_or_404(Run, pk=run_id) if run_id else None)
+    form = DraftForm(request, study, get_object_or_404(runs_of(request.user), pk=run_id) if run_id else None)
 
     @transaction.atomic
     def draft(study: Study | None, new_study: str, title: str, runs: Any) -> Guide:

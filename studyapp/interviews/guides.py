@@ -18,6 +18,7 @@ from studyapp.interviews.marks import copy_marks
 from studyapp.interviews.models import Guide, Picture, Question, Step
 from studyapp.interviews.steps import kind_for
 from studyapp.runs.models import Run
+from studyapp.runs.sharing import share
 
 MAX_PIXELS = 50_000_000
 MAX_OPTIONS = 20
@@ -65,7 +66,7 @@ def create_guide(user: User, study: Study, title: str, steps: Sequence[StepConte
         version = guides.filter(title=title).aggregate(last=Max("version", default=0))["last"] + 1
         guide = guides.create(study=study, title=title, version=version)
         for position, content in enumerate(steps):
-            _write(Step(study=study, guide=guide, position=position), content)
+            _write(user, Step(study=study, guide=guide, position=position), content)
         return entry.about(guide)
 
 
@@ -81,18 +82,18 @@ def next_version(user: User, guide: Guide) -> Guide:
 
 def add_step(user: User, guide: Guide, content: StepContent) -> Step:
     with _editing(user, guide, "add_step") as entry:
-        return entry.about(append(guide, content))
+        return entry.about(append(user, guide, content))
 
 
-def append(guide: Guide, content: StepContent) -> Step:
+def append(user: User, guide: Guide, content: StepContent) -> Step:
     last = guide.steps.last()
-    return _write(Step(study=guide.study, guide=guide, position=last.position + 1 if last else 0), content)
+    return _write(user, Step(study=guide.study, guide=guide, position=last.position + 1 if last else 0), content)
 
 
 def edit_step(user: User, step: Step, content: StepContent) -> Step:
     with _editing(user, step.guide, "edit_step") as entry:
         step.questions.all().delete()
-        return entry.about(_write(step, content))
+        return entry.about(_write(user, step, content))
 
 
 def move_step(user: User, step: Step, by: int) -> None:
@@ -165,7 +166,9 @@ def checked(step: Step, content: StepContent) -> Step:
     return step
 
 
-def _write(step: Step, content: StepContent) -> Step:
+def _write(user: User, step: Step, content: StepContent) -> Step:
+    if content.run:
+        share(user, step.study, [content.run.subject])
     checked(step, content).save()
     Question.objects.of(step.study).bulk_create(item.unsaved(study=step.study, step=step) for item in content.questions)
     prepare_figures([step])

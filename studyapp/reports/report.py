@@ -57,7 +57,9 @@ class _Report:
             run for model in (Step, Conjecture) for run in model.objects.of(self.study).values_list("run", flat=True)
         ]
         kinds = set(Run.objects.filter(pk__in=used).values_list("model", "patient__simulated"))
-        for group in (group for group in cohorts.groups() if (group.model, group.simulated) in kinds):
+        for group in (
+            group for group in cohorts.groups(self.study.patients.all()) if (group.model, group.simulated) in kinds
+        ):
             runs = [run for run, _ in group.rows]
             yield Heading(model_title(group.model) + ", simulated patients" * group.simulated, 3)
             yield from dict.fromkeys(run.kind.method() for run in runs)

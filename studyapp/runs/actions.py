@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
+from django.contrib.auth.models import User
 from django.db import transaction
 
 import pipeline.run
@@ -16,7 +17,8 @@ from pipeline.patient import Source
 from pipeline.progress import Progress, silent
 from pipeline.storage import checksum
 from studyapp.core.names import clean_name, find_named
-from studyapp.runs.models import Dataset, Patient, Run, Stored
+from studyapp.runs.access import change_to, may_manage
+from studyapp.runs.models import DataChange, Dataset, Patient, Run, Stored
 
 
 class _Folders(set[Path]):
@@ -60,27 +62,33 @@ def find_patient(name: str) -> Patient | None:
     return find_named(Patient.objects.all(), clean_name(name, "a patient"))
 
 
-def _patient(name: str, simulated: bool = False) -> Patient:
-    return find_patient(name) or Patient.objects.create(name=clean_name(name, "a patient"), simulated=simulated)
+def _patient_to_write(user: User, name: str, simulated: bool = False) -> Patient:
+    """The patient of that name, who is made for this user if there is none."""
+    known = find_patient(name)
+    return known or Patient.objects.create(name=clean_name(name, "a patient"), simulated=simulated, owner=user)
 
 
-def already_imported(name: str, source: Source, replace: bool) -> Dataset | None:
+def already_imported(user: User, name: str, source: Source, replace: bool) -> Dataset | None:
     """The patient's data, if it is the same as `source`. Raises if `source` may not take its place."""
     patient = find_patient(name)
+    if patient and not may_manage(user, patient):
+        raise InputError(f"The name “{name}” is taken, and only its owner can replace that patient. Choose another.")
     current = patient.dataset if patient else None
     if patient and patient.simulated != source.origin.simulated:
         raise InputError(f"Patient {patient} exists, and simulated and real data do not mix. Give another --name.")
     if current and current.checksum != source.checksum and not replace:
         raise InputError(
             f"Patient {patient} exists with other data or settings. Give another --name, or --replace to use "
-            "this data from now on; earlier runs keep theirs."
+            "this data from now on; earlier runs then leave the cohort."
         )
     return current if current and current.checksum == source.checksum else None
 
 
-def import_patient(name: str, source: Source, *, replace: bool = False, progress: Progress = silent) -> Dataset:
+def import_patient(
+    user: User, name: str, source: Source, *, replace: bool = False, progress: Progress = silent
+) -> Dataset:
     """Store a patient. Importing the same data again only notes where its files are now."""
-    if existing := already_imported(name, source, replace):
+    if existing := already_imported(user, name, source, replace):
         existing.open(sealed_too=True).relink(source)
         return existing
     patient = find_patient(name)
@@ -89,21 +97,26 @@ def import_patient(name: str, source: Source, *, replace: bool = False, progress
     with storing() as folder_for:
         source.store(folder_for(dataset), progress, like=earlier.open(sealed_too=True) if earlier else None)
         with transaction.atomic():
-            already_imported(name, source, replace)  # Another import may have taken the name meanwhile.
-            dataset.patient = _patient(name, source.origin.simulated)
-            dataset.save()
+            already_imported(user, name, source, replace)  # Another import may have taken the name meanwhile.
+            dataset.patient = _patient_to_write(user, name, source.origin.simulated)
+            with change_to(user, dataset.patient, DataChange.Action.REPLACE if earlier else DataChange.Action.IMPORT):
+                dataset.save()
     return dataset
 
 
-def import_outputs(results: Mapping[str, pipeline.run.Run], model: str) -> list[Run]:
+def import_outputs(user: User, results: Mapping[str, pipeline.run.Run], model: str) -> list[Run]:
     """Store one run for each patient: all of them, or none."""
     model = clean_name(model, "a model")
     with storing() as folder_for, transaction.atomic():
         runs = []
         for name, result in results.items():
-            run = Run(patient=_patient(name), model=model)
+            run = Run(patient=_patient_to_write(user, name), model=model)
             run.fingerprint = checksum(result.data_checksum, asdict(result.settings))
-            runs.append(repeated(run) or _save(run, result, folder_for(run)))
+            if known := repeated(run):
+                runs.append(known)
+                continue
+            with change_to(user, run.subject, DataChange.Action.IMPORT):
+                runs.append(_save(run, result, folder_for(run)))
         return runs
 
 

@@ -10,13 +10,14 @@ from django.utils.html import format_html
 from pipeline.predictors import PREDICTORS
 from studyapp.core.admin import ReadOnlyAdmin
 from studyapp.runs import tasks
-from studyapp.runs.models import Patient
+from studyapp.runs.access import patients_of
+from studyapp.runs.models import DataChange, Patient
 
 
 def _training_action(model: str) -> Callable[..., HttpResponse]:
     @admin.action(description=f"Train: {PREDICTORS[model].title}")
     def train(_: Any, request: Any, queryset: QuerySet[Patient]) -> HttpResponse:
-        return redirect(tasks.start_training(queryset, model))
+        return redirect(tasks.start_training(request.user, queryset, model))
 
     train.__name__ = f"train_{model}"
     return train
@@ -30,6 +31,22 @@ class PatientAdmin(ReadOnlyAdmin):
     ordering = ["name"]
     actions = [_training_action(model) for model in PREDICTORS]
 
+    def get_queryset(self, request: Any) -> QuerySet[Patient]:
+        return patients_of(request.user)
+
     @admin.display(description="Page")
     def page(self, patient: Patient) -> str:
         return format_html('<a href="{}">Open</a>', patient.get_absolute_url())
+
+
+@admin.register(DataChange)
+class DataChangeAdmin(ReadOnlyAdmin):
+    """The log of patients and segments, where a removal can still be seen."""
+
+    list_display = ["time", "user", "action", "subject", "subject_id", "study"]
+
+    def has_module_permission(self, request: Any) -> bool:
+        return request.user.is_superuser
+
+    def has_view_permission(self, request: Any, obj: Any = None) -> bool:
+        return request.user.is_superuser

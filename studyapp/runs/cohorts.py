@@ -4,11 +4,10 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import Max, QuerySet
+from django.db.models import Max, OuterRef, Q, QuerySet, Subquery
 
 from studyapp.core.names import natural_order
-from studyapp.runs.kinds import CLASSIFIER
-from studyapp.runs.models import Patient, Run, Seal
+from studyapp.runs.models import Dataset, Patient, Run, Seal
 
 if TYPE_CHECKING:
     from analysis.chance.cohort import Cohort
@@ -41,10 +40,12 @@ class Group:
         return {"model": self.model, "simulated": self.simulated} | asdict(self.summary)
 
 
-def latest_runs() -> QuerySet[Run]:
+def latest_runs(patients: QuerySet[Patient]) -> QuerySet[Run]:
+    """Return these patients' latest run of each model. A run on data that has been replaced since is none."""
+    current = Dataset.objects.filter(patient=OuterRef("patient")).order_by("-pk").values("checksum")[:1]
     latest = (
-        Run.objects.filter(parent=None)
-        .exclude(CLASSIFIER.condition)
+        Run.objects.filter(parent=None, patient__in=patients)
+        .filter(Q(dataset=None) | Q(dataset__checksum=Subquery(current)))
         .values("patient", "model")
         .annotate(latest=Max("pk"))
         .values("latest")
@@ -53,8 +54,8 @@ def latest_runs() -> QuerySet[Run]:
     return runs.exclude(pk__in=[run.pk for run in runs.filter(patient__seals__isnull=False) if not run.score])
 
 
-def trainable() -> list[Patient]:
-    patients = Patient.objects.filter(datasets__isnull=False).distinct().prefetch_related("seals")
+def trainable(among: QuerySet[Patient]) -> list[Patient]:
+    patients = among.filter(datasets__isnull=False).distinct().prefetch_related("seals")
     return sorted((p for p in patients if p.sealed_after != Seal.EVERYTHING), key=lambda p: natural_order(p.name))
 
 
@@ -63,13 +64,13 @@ def in_order(runs: QuerySet[Run]) -> list[Run]:
     return sorted(runs, key=lambda run: (not run.kind.has_timeline, natural_order(run.subject.name), run.pk))
 
 
-def groups() -> list[Group]:
+def groups(patients: QuerySet[Patient]) -> list[Group]:
     """Return the latest runs by model, with real patients before simulated ones and larger groups first."""
     from analysis.chance.cohort import holm, summarise
     from analysis.corners import find_corners
 
     grouped: dict[tuple[str, bool], dict[Run, Score]] = defaultdict(dict)
-    for run in in_order(latest_runs()):
+    for run in in_order(latest_runs(patients)):
         if score := run.kind.with_timeline().score:
             grouped[run.model, run.subject.simulated][run] = score
     found = []

@@ -2,12 +2,13 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from django import forms
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from pipeline.errors import InputError
 from studyapp.runs import cohorts
 from studyapp.runs.kinds import CLASSIFIER
-from studyapp.runs.models import Run
+from studyapp.runs.models import Patient, Run
 
 if TYPE_CHECKING:
     from pipeline.clock import Time
@@ -30,11 +31,16 @@ def time_in(request: HttpRequest, name: str) -> "Time | None":
         raise InputError("Give a date and time, such as 2024-01-31 14:05:00.") from None
 
 
-def offer_runs(field: forms.Field, also: Run | None = None) -> None:
-    """Let a model choice field offer the cohort's runs, explained runs of segments, and one that is chosen."""
+def offer_runs(field: forms.Field, among: QuerySet[Run], also: Run | None = None) -> None:
+    """Let a model choice field offer the cohort's runs and the explained classifiers `among` some, and one more."""
     assert isinstance(field, forms.ModelChoiceField)
-    explained = Run.objects.filter(CLASSIFIER.condition, parent=None, whole_score__explained=True)
-    offered = [run.pk for run in (*cohorts.latest_runs(), *(run for run in explained if run.score), also) if run]
+    patients = Patient.objects.filter(pk__in=among.values("patient"))
+    explained = among.filter(CLASSIFIER.condition, parent=None, whole_score__explained=True)
+    offered = [run.pk for run in cohorts.latest_runs(patients)]
+    offered += [run.pk for run in explained if run.score]
+    if also:
+        offered.append(also.pk)
+    field.help_text = "Using a run of your own adds its patient to the study, whose members then see it."
     runs = Run.objects.filter(pk__in=offered).select_related("patient", "segments")
     field.queryset = runs
     blank = [] if field.empty_label is None else [("", field.empty_label)]

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from django.contrib.auth.models import User
+
 from explanations.overview.patient_timeline import overview
 from pipeline.clock import iso
 from pipeline.errors import InputError
@@ -17,7 +19,7 @@ from studyapp.runs.models import Dataset
 from studyapp.runs.options import chosen
 
 
-def import_path(path: Path, options: dict[str, Any], progress: Progress) -> list[Dataset]:
+def import_path(user: User, path: Path, options: dict[str, Any], progress: Progress) -> list[Dataset]:
     """Every patient is checked before the first is stored.
 
     `options` may have `name`, `replace`, and the fields of `FeatureSettings` and `Hints`.
@@ -31,11 +33,12 @@ def import_path(path: Path, options: dict[str, Any], progress: Progress) -> list
     for name, folder in zip(names, folders, strict=True):
         progress(0)
         source = read_patient(folder, settings, hints)
-        actions.already_imported(name, source, replace)
+        actions.already_imported(user, name, source, replace)
         # A cohort's feature tables would not fit in memory together, so they are read again.
         sources.append(None if source.origin.kind is OriginKind.TABLE and len(folders) > 1 else source)
     return [
         actions.import_patient(
+            user,
             name,
             kept or read_patient(folder, settings, hints),
             replace=replace,

@@ -1,17 +1,24 @@
-"""Holding data back. Patients are shared, so one study's seal hides the data from every account."""
+"""Holding data back. One study's seal hides the data from every account."""
 
 from django.contrib.auth.models import User
 
 from pipeline.errors import InputError
 from studyapp.core.access import Right, change
 from studyapp.core.models import Study
+from studyapp.runs.access import change_to
 from studyapp.runs.kinds import IMPORTED
-from studyapp.runs.models import Patient, Seal, SegmentSet
+from studyapp.runs.models import DataChange, Patient, Seal, SegmentSet
+from studyapp.runs.sharing import share
 
 
 def seal(user: User, study: Study, patient: Patient, last: int | None = None) -> Seal:
     """Seal the `last` lead seizures with all the time that leads up to them, or else the whole patient."""
-    with change(user, study, "seal", Right.MANAGE) as entry:
+    with (
+        change(user, study, "seal", Right.MANAGE) as entry,
+        change_to(user, patient, DataChange.Action.SEAL) as logged,
+    ):
+        share(user, study, [patient])
+        logged.study = study
         if patient.seals.filter(opened=None).exists():
             raise InputError(f"Patient {patient} is under a seal already.")
         after = Seal.EVERYTHING if last is None else _cutoff(patient, last)

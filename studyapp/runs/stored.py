@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from django.utils.text import capfirst
 
 from explanations.kinds import Explanation, Kind
-from pipeline.storage import atomic, checksum
+from pipeline.storage import atomic, checksum, remove
 from studyapp.runs.models import Run
 
 if TYPE_CHECKING:
@@ -28,7 +28,18 @@ def key_of(run: Run, kind: Kind, at: str) -> str:
 
 
 def path_of(run: Run, kind: Kind, at: str, file_format: str) -> Path:
-    return run.folder.parent / "figures" / f"{key_of(run, kind, at)}.{file_format}"
+    return _figures_of(run) / f"{key_of(run, kind, at)}.{file_format}"
+
+
+def _figures_of(run: Run) -> Path:
+    return run.folder.parent / "figures" / run.key.hex
+
+
+def forget(run: Run) -> None:
+    """Delete a run's stored explanations. Loose ones, which do not say whose they are, go too."""
+    remove(_figures_of(run))
+    for path in _figures_of(run).parent.glob("[!.]*.*"):
+        path.unlink(missing_ok=True)
 
 
 def as_bytes(run: Run, explanation: Explanation, file_format: str) -> bytes:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django_tasks import task
@@ -16,17 +17,20 @@ from studyapp.core import jobs
 from studyapp.core.models import Job
 from studyapp.core.names import clean_name, natural_order
 from studyapp.runs import stored
+from studyapp.runs.access import may_work_on
 from studyapp.runs.models import ExplanationJob, Import, Patient, Run, Training
 
 
 @transaction.atomic
-def start_training(patients: Iterable[Patient], model: str) -> Training:
-    """One job a patient, so that nothing that happens to one stops the others."""
+def start_training(user: User, patients: Iterable[Patient], model: str) -> Training:
+    """Queue one job for each patient, so that nothing that happens to one stops the others."""
     training = Training.objects.create(model=model)
     for patient in sorted(patients, key=lambda patient: natural_order(patient.name)):
+        if not may_work_on(user, patient):
+            raise PermissionDenied
         title = f"Training {model} for {patient}"
-        job = Job.objects.filter(title=title, state__in=(Job.State.WAITING, Job.State.RUNNING)).first()
-        patient.job = job or jobs.enqueue(train_task, title, patient.pk, model)
+        job = Job.objects.filter(title=title, user=user, state__in=(Job.State.WAITING, Job.State.RUNNING)).first()
+        patient.job = job or jobs.enqueue(train_task, title, patient.pk, model, user=user)
         patient.save(update_fields=["job"])
         training.jobs.add(patient.job)
     return training
@@ -66,7 +70,7 @@ def start_import(user: User, upload: Sequence[UploadedFile] | None, folder: str 
     path = uploads.receive(upload) if upload else Path(folder.strip('"')).expanduser().absolute()
     with transaction.atomic():
         row = Import.objects.create(user=user, path=str(path), uploaded=bool(upload), options=options)
-        row.job = jobs.enqueue(import_task, str(row)[:200], row.pk)
+        row.job = jobs.enqueue(import_task, str(row)[:200], row.pk, user=user)
         row.save()
     return row
 
@@ -81,7 +85,7 @@ def import_task(job_id: int, import_id: int) -> None:
 
     def work(progress: Progress) -> None:
         try:
-            datasets = import_path(path, row.options, progress)
+            datasets = import_path(row.user, path, row.options, progress)
         except InputError as error:
             raise (uploads.without_folder(error, path) if row.uploaded else error) from None
         row.patients.set(dataset.patient for dataset in datasets)

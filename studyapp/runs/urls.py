@@ -1,6 +1,6 @@
 from django.urls import path
 
-from studyapp.runs.views import cohort, eeg, imports, moments, patients, runs
+from studyapp.runs.views import cohort, eeg, imports, moments, patients, runs, sharing
 
 urlpatterns = [
     path("", cohort.cohort, name="cohort"),
@@ -10,6 +10,9 @@ urlpatterns = [
     path("import/", imports.imports, name="imports"),
     path("features/", patients.features, name="features"),
     path("patients/<int:patient_id>/", patients.patient, name="patient"),
+    path("patients/<int:patient_id>/access/", sharing.access, name="patient_access"),
+    path("segments/<int:segments_id>/access/", sharing.access, name="segment_set_access"),
+    path("studies/<int:study_id>/patients/", sharing.study_patients, name="study_patients"),
     path("patients/<int:patient_id>/timeline.json", patients.timeline, name="patient_timeline"),
     path("patients/<int:patient_id>/eeg/", eeg.viewer, name="patient_eeg"),
     path("patients/<int:patient_id>/eeg/page.json", eeg.page, name="patient_eeg_page"),

@@ -8,6 +8,7 @@ from pipeline.segments.settings import CHOICES, CLASSIFIERS, SegmentSettings, cr
 from studyapp.core.access import Request
 from studyapp.core.forms import Form
 from studyapp.core.names import MAX_NAME_LENGTH
+from studyapp.runs.access import managed_by
 from studyapp.runs.models import Patient
 from studyapp.runs.options import listed
 
@@ -49,8 +50,8 @@ class SegmentsForm(Form):
     upload = forms.FileField(label="A labelled table, or the Bonn zip", required=False)
     path = forms.CharField(label="Or its path on the server", required=False)
     patients = forms.ModelMultipleChoiceField(
-        Patient.objects.filter(datasets__isnull=False).distinct().order_by("name"),
-        label="Or cut four phases from patients",
+        Patient.objects.none(),
+        label="Or cut four phases from your patients",
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )
@@ -69,8 +70,10 @@ class SegmentsForm(Form):
         super().__init__(request, files=request.FILES or None)
         if not request.user.is_staff:
             del self.fields["path"]  # It reads whatever the server's account can.
-        if not self.fields["patients"].queryset.exists():  # type: ignore[attr-defined]
-            self.fields["patients"].help_text = "No patient with EEG or features has been imported."
+        patients = Patient.objects.filter(managed_by(request.user), datasets__isnull=False).distinct().order_by("name")
+        self.fields["patients"].queryset = patients  # type: ignore[attr-defined]
+        if not patients.exists():
+            self.fields["patients"].help_text = "You have imported no patient with EEG or features."
 
 
 class ClassifyForm(Form):

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django_tasks import task
@@ -14,6 +15,7 @@ from pipeline.progress import Progress
 from pipeline.segments.settings import SegmentSettings
 from studyapp.core import jobs
 from studyapp.core.models import Job
+from studyapp.runs.access import may_work_on
 from studyapp.runs.models import Patient, SegmentImport, SegmentSet
 
 
@@ -30,7 +32,7 @@ def start_import(
     options |= {"patients": [patient.pk for patient in patients]}
     with transaction.atomic():
         row = SegmentImport.objects.create(user=user, path=path.strip('"'), uploaded=bool(upload), options=options)
-        row.job = jobs.enqueue(import_task, "Reading segments", row.pk)
+        row.job = jobs.enqueue(import_task, "Reading segments", row.pk, user=user)
         row.save()
     return row
 
@@ -46,9 +48,9 @@ def import_task(job_id: int, import_id: int) -> None:
     def work(progress: Progress) -> None:
         try:
             row.segments = (
-                actions.cut_segments(list(patients), row.options["name"], progress)
+                actions.cut_segments(row.user, list(patients), row.options["name"], progress)
                 if patients
-                else actions.import_segments(path, **row.options)
+                else actions.import_segments(row.user, path, **row.options)
             )
         except InputError as error:
             raise (uploads.without_folder(error, path.parent) if row.uploaded else error) from None
@@ -59,14 +61,16 @@ def import_task(job_id: int, import_id: int) -> None:
         shutil.rmtree(path.parent)
 
 
-def start_classifying(segments: SegmentSet, wanted: Sequence[SegmentSettings]) -> Job:
+def start_classifying(user: User, segments: SegmentSet, wanted: Sequence[SegmentSettings]) -> Job:
     from pipeline.segments.fitting import Problem
 
+    if not may_work_on(user, segments):
+        raise PermissionDenied
     for settings in wanted:
         Problem(segments.open(), settings)  # What cannot be done is refused on the form.
     title = wanted[0].classifier.title + f" and {len(wanted) - 1} more" * (len(wanted) > 1)
     with transaction.atomic():
-        job = jobs.enqueue(classify_task, title, segments.pk, list(map(asdict, wanted)))
+        job = jobs.enqueue(classify_task, title, segments.pk, list(map(asdict, wanted)), user=user)
         segments.jobs.add(job)
     return job
 

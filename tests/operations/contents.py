@@ -13,10 +13,11 @@ from studyapp.coding import actions as coding
 from studyapp.conjectures.models import Conjecture
 from studyapp.core import actions as core
 from studyapp.core.backups.saving import stored_files
-from studyapp.interviews.models import Source, Step
+from studyapp.interviews.models import Interview, Participant, Source, Step
 from studyapp.runs.models import Run
 from studyapp.transcripts.models import Recording
 from tests.builders import feature_frame, table_patient
+from tests.studyapp.privacy import steps
 from tests.world import make_world
 
 

@@ -15,9 +15,10 @@ SIMULATE = """
 from pipeline.recordings.simulator.recipe import Recipe
 from pipeline.recordings.simulator.simulation import Simulation
 from pipeline.settings import FeatureSettings
+from studyapp.core.accounts import first_account
 from studyapp.runs.actions import import_patient
 recipe = Recipe(seed=1, channels=("T7",), planted=("T7",), seizures=4, hours_apart=5, rate=64)
-import_patient("simulated", Simulation(recipe).source(FeatureSettings(window_seconds=240)))
+import_patient(first_account(), "simulated", Simulation(recipe).source(FeatureSettings(window_seconds=240)))
 """
 
 

@@ -54,7 +54,7 @@ def test_a_sealed_patient_is_nowhere(world, client, command, tmp_path):
 
 
 def test_sealed_eeg_is_blank_in_the_viewer(world, client, simulated):
-    patient = import_patient("sim", Simulation(simulated.recipe).source()).patient
+    patient = import_patient(world.owner, "sim", Simulation(simulated.recipe).source()).patient
     query = {"start": str(simulated.patient.timeline.history.seizures[-1].onset)}
     url = reverse("patient_eeg_page", args=[patient.pk])
     assert all(client.get(url, query).json()["traces"][0][key] for key in ("values", "name"))

@@ -1,5 +1,6 @@
 """Background work, as its users see it."""
 
+from django.conf import settings
 from django.db import models
 
 from studyapp.core.models.studies import Study
@@ -20,6 +21,8 @@ class Job(models.Model):
 
     title = models.CharField(max_length=200)
     study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="+")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    """Who started it. A job of no study is seen by them and by administrators alone."""
     queue = models.CharField(max_length=20)
     state = models.CharField(max_length=12, choices=State, default=State.WAITING)
     progress = models.FloatField(default=0)

@@ -9,5 +9,10 @@ def study_tabs() -> list[tuple[str, str]]:
     return [
         *(("study", "Interviews"), ("participants", "Participants"), ("ratings", "Ratings")),
         *(("codebook", "Codebook"), ("search", "Search"), ("analysis", "Analysis")),
-        *(("conjectures", "Conjectures"), ("seals", "Held back"), ("history", "History"), ("members", "Members")),
+        *(
+            ("conjectures", "Conjectures"),
+            ("study_patients", "Patients"),
+            ("history", "History"),
+            ("members", "Members"),
+        ),
     ]

@@ -17,6 +17,7 @@ from pipeline.segments.data import Segments
 from pipeline.segments.run import SegmentRun
 from pipeline.segments.settings import CLASSIFIERS
 from pipeline.storage import checksum
+from studyapp.core.models import Study
 from studyapp.runs import formatting
 from studyapp.runs.classifying import add_run
 from studyapp.runs.kinds.interface import RunKind
@@ -109,7 +110,9 @@ class SegmentClassifier(RunKind):
         check_for_segments(plan, self.open().settings)
         self.refuse_retraining_a_retrain(plan)
 
-    def test(self, plan: Plan, *, cohort: bool, seen: Mapping[str, str] | None, progress: Progress) -> Evaluation:
+    def test(
+        self, plan: Plan, *, cohort: Study | None, seen: Mapping[str, str] | None, progress: Progress
+    ) -> Evaluation:
         """Every segment has been scored already, so the result is always exploratory."""
         run = self.run
         finding, results = plan.entry.load_for_segments().test(self.open(), plan, progress)

@@ -4,7 +4,7 @@ from analysis.conjectures import NO_MODEL, Plan
 from pipeline.errors import InputError
 from studyapp.runs import cohorts
 from studyapp.runs.kinds.predictor import PredictorRun
-from studyapp.runs.models import Run
+from studyapp.runs.models import Patient, Run
 
 
 class ImportedOutput(PredictorRun):
@@ -17,7 +17,8 @@ class ImportedOutput(PredictorRun):
 
     def on_latest_data(self) -> Run:
         """Return the patient's latest output under this model's name."""
-        return cohorts.latest_runs().filter(model=self.run.model, patient=self.patient).first() or self.run
+        latest = cohorts.latest_runs(Patient.objects.filter(pk=self.patient.pk))
+        return latest.filter(model=self.run.model).first() or self.run
 
     def check_plan(self, plan: Plan) -> None:
         if plan.entry.retrains:

@@ -9,6 +9,7 @@ from analysis.documents import Block
 from explanations.kinds import Explanation, Kind, Trait
 from pipeline.errors import InputError
 from pipeline.progress import Progress
+from studyapp.core.models import Study
 from studyapp.runs.kinds.values import Evaluation, Introduction, OfferedPlace, Scene, TestedRun
 from studyapp.runs.models import Run
 
@@ -116,11 +117,14 @@ class RunKind(ABC):
         return False
 
     @abstractmethod
-    def test(self, plan: Plan, *, cohort: bool, seen: Mapping[str, str] | None, progress: Progress) -> Evaluation:
+    def test(
+        self, plan: Plan, *, cohort: Study | None, seen: Mapping[str, str] | None, progress: Progress
+    ) -> Evaluation:
         """Apply the plan, and store any retrains.
 
-        With `cohort`, every patient who has a run of this model is tested. `seen` is None unless the conjecture is
-        registered. It gives, by patient's ID, the time up to which data could have been looked at by then.
+        Given a study as `cohort`, each of its patients who has a run of this model is tested. `seen` is None unless
+        the conjecture is registered. It gives, by patient's ID, the time up to which data could have been
+        looked at by then.
         """
 
     @abstractmethod

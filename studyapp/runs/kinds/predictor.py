@@ -22,6 +22,7 @@ from pipeline.features.catalogue import Column
 from pipeline.predictors import STAND_IN, model_title
 from pipeline.progress import Progress, within
 from pipeline.storage import checksum
+from studyapp.core.models import Study
 from studyapp.runs import cohorts, formatting, stored
 from studyapp.runs.actions import add_retrain
 from studyapp.runs.kinds.interface import RunKind
@@ -169,14 +170,16 @@ class PredictorRun(RunKind):
     def rule(self, test: ConjectureTest, margin: str) -> str:
         return test.rule(margin)
 
-    def test(self, plan: Plan, *, cohort: bool, seen: Mapping[str, str] | None, progress: Progress) -> Evaluation:
+    def test(
+        self, plan: Plan, *, cohort: Study | None, seen: Mapping[str, str] | None, progress: Progress
+    ) -> Evaluation:
         """If any patient has data that is new since registering, only new data is judged."""
         runs = self._runs_to_test(cohort, registered=seen is not None)
         new_after = {} if seen is None else _unseen(runs, seen)
         if new_after:
             runs = list(new_after)
         tested = [
-            each._apply(plan, new_after.get(each), cohort, within(progress, number, len(runs)))
+            each._apply(plan, new_after.get(each), cohort is not None, within(progress, number, len(runs)))
             for number, each in enumerate(runs)
         ]
         confirmatory = bool(new_after)
@@ -184,16 +187,18 @@ class PredictorRun(RunKind):
         judged = [(each.run.fingerprint, row.after, row.until) for each, row in zip(runs, tested, strict=True)]
         return Evaluation(tested, confirmatory, f"{plan.test} {scope} {confirmatory}", checksum(asdict(plan), judged))
 
-    def _runs_to_test(self, cohort: bool, registered: bool) -> list["PredictorRun"]:
+    def _runs_to_test(self, cohort: Study | None, registered: bool) -> list["PredictorRun"]:
         """Return the runs that a conjecture about this one is tested on, without those that are wholly sealed."""
         if cohort:
-            alike = cohorts.latest_runs().filter(model=self.run.model, patient__simulated=self.patient.simulated)
-            runs = cohorts.in_order(alike)
+            alike = cohorts.latest_runs(cohort.patients.filter(simulated=self.patient.simulated))
+            runs = cohorts.in_order(alike.filter(model=self.run.model))
         elif registered:
             runs = [self.on_latest_data()]
         else:
             runs = [self.run]
         open_runs = [run.kind.with_timeline() for run in runs if run.score]
+        if not runs:
+            raise InputError("No patient of this study has a current run of this model. Train them again.")
         if not open_runs:
             raise InputError(SEALED)
         return open_runs

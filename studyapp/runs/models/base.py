@@ -5,6 +5,8 @@ from pathlib import Path
 from django.conf import settings
 from django.db import models
 
+from studyapp.core.models import Study
+
 SEALED = "This data is sealed by a study, until one of its registered conjectures opens it."
 
 
@@ -13,6 +15,10 @@ class Subject(models.Model):
 
     name = models.CharField(max_length=120, unique=True)
     simulated = models.BooleanField(default=False)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="%(class)ss")
+    """Whoever imported it. None if that is not known, and then administrators alone manage it."""
+    studies = models.ManyToManyField(Study, related_name="%(class)ss")
+    """The studies whose members see it."""
 
     class Meta:
         abstract = True

@@ -34,6 +34,8 @@ class Run(Stored):
     dataset = models.ForeignKey(Dataset, models.PROTECT, null=True, related_name="runs")
     """Which of these three are set decides the run's kind, as `RUN_KINDS` lists them."""
     model = models.CharField(max_length=120)
+    name = models.CharField(max_length=120, blank=True)
+    """What its owner calls it, if anything."""
     parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="retrains")
     variant = models.CharField(max_length=120, blank=True)
     """What a retrain changed, or what sets a classifier's settings apart, in words."""
@@ -50,8 +52,8 @@ class Run(Stored):
         ]
 
     def __str__(self) -> str:
-        variant = f", {self.variant}" if self.variant else ""
-        return f"{self.subject.title}, {self.model}{variant} (run {self.pk})"
+        parts = [self.subject.title, self.name or self.model, self.variant]
+        return f"{', '.join(filter(None, parts))} (run {self.pk})"
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
@@ -70,7 +72,14 @@ class Run(Stored):
     @property
     def short(self) -> str:
         """A name that tells it from the other runs of its subject."""
-        return f"Run {self.pk}, {self.variant or self.model}"
+        return f"Run {self.pk}, {self.name or self.variant or self.model}"
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the data that it was trained on has been replaced since."""
+        if self.dataset is None:
+            return False
+        return self.dataset.checksum != self.dataset.patient.training_data().checksum
 
     @property
     def score(self) -> "Score | SegmentScore | None":
@@ -112,6 +121,8 @@ class Training(models.Model):
 
 class MarkedMoment(models.Model):
     """A user's label and note on the windows in (start, end], which are wall-clock times in ISO 8601."""
+
+    WORDS = ("label", "note")
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="moments")
     start = models.CharField(max_length=26)

@@ -2,6 +2,7 @@ from django import template
 
 from explanations.kinds import KINDS
 from studyapp.runs import formatting
+from studyapp.runs.access import may_manage
 from studyapp.runs.models import SEALED, Run
 from studyapp.runs.stored import TYPES
 
@@ -16,6 +17,8 @@ for function in (
     formatting.cohort_sentences,
 ):
     register.filter(function)
+
+register.filter("manages", may_manage)
 
 
 @register.inclusion_tag("runs/explanation.html")

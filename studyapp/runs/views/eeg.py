@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, render
 
 from pipeline.errors import InputError
 from studyapp.core.access import Request
+from studyapp.runs.access import patients_of
 from studyapp.runs.forms import time_in
 from studyapp.runs.models import Patient, Run
 from studyapp.runs.responses import as_data
@@ -16,12 +17,14 @@ if TYPE_CHECKING:
     import pipeline.patient
 
 
-def _subject(patient_id: int | None, run_id: int | None) -> tuple[Patient, Run | None, "pipeline.patient.Patient"]:
+def _subject(
+    request: Request, patient_id: int | None, run_id: int | None
+) -> tuple[Patient, Run | None, "pipeline.patient.Patient"]:
     if run_id:
-        run = find_run(run_id)
+        run = find_run(request, run_id)
         predictor = run.kind.with_timeline()
         return predictor.patient, run, predictor.with_eeg()
-    patient = get_object_or_404(Patient, pk=patient_id)
+    patient = get_object_or_404(patients_of(request.user), pk=patient_id)
     return patient, None, patient.training_data().open()
 
 
@@ -29,7 +32,7 @@ def viewer(request: Request, patient_id: int | None = None, run_id: int | None =
     from explanations.moments import eeg
     from pipeline.clock import iso
 
-    patient, run, data = _subject(patient_id, run_id)
+    patient, run, data = _subject(request, patient_id, run_id)
     data.eeg()
     start, moment = time_in(request, "start"), None
     if run:
@@ -51,7 +54,7 @@ def viewer(request: Request, patient_id: int | None = None, run_id: int | None =
 def page(request: Request, patient_id: int | None = None, run_id: int | None = None) -> HttpResponse:
     from explanations.moments import eeg
 
-    _, run, data = _subject(patient_id, run_id)
+    _, run, data = _subject(request, patient_id, run_id)
     start, length = time_in(request, "start"), request.GET.get("seconds", "10")
     if start is None or not (length.isascii() and length.isdigit() and len(length) < 4):
         raise InputError("A page needs a start and a whole number of seconds.")

@@ -47,7 +47,7 @@ class ImportForm(Form):
         choices=[("", "Not given"), ("dmy", "Day first"), ("mdy", "Month first")],
     )
     keep_unrecorded = forms.BooleanField(label="Keep unrecorded seizures", required=False)
-    replace = forms.BooleanField(label="Replace the data of a patient who exists", required=False)
+    replace = forms.BooleanField(label="Replace the data of a patient of yours", required=False)
 
     def __init__(self, request: Request) -> None:
         super().__init__(request, files=request.FILES or None)

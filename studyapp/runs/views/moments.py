@@ -1,13 +1,20 @@
 """A moment's page, and users' own labels and notes on it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django import forms
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from studyapp.core.access import Request, Right, studies_of
 from studyapp.core.forms import Form, paragraph
 from studyapp.core.names import MAX_NAME_LENGTH
-from studyapp.runs.models import MarkedMoment
+from studyapp.core.submissions import Basis, begin_write
+from studyapp.runs.access import may_work_on
+from studyapp.runs.models import MarkedMoment, Run
 from studyapp.runs.responses import attachment
 from studyapp.runs.views.runs import find_run
 
@@ -21,32 +28,50 @@ LABELS = (
 
 class MomentForm(Form):
     label = forms.CharField(max_length=MAX_NAME_LENGTH, widget=forms.TextInput({"list": "labels"}))
-    note = paragraph(2, required=False, help_text="Every account can read this.")
+    note = paragraph(2, required=False, help_text="Everyone who sees this patient can read this.")
+
+
+@contextmanager
+def _changing_moment(request: Request, run: Run) -> Iterator[None]:
+    with transaction.atomic():
+        list(Run.objects.filter(pk=run.pk).select_for_update(no_key=True).values_list("pk"))  # One note at a time.
+        if not may_work_on(request.user, run.subject):
+            raise PermissionDenied
+        begin_write()
+        yield
 
 
 def moment(request: Request, run_id: int) -> HttpResponse:
     from explanations.methods import circumstances
     from pipeline.clock import iso
 
-    run = find_run(run_id)
+    run = find_run(request, run_id)
     predictor = run.kind.with_timeline()
     result = predictor.open()
     found = predictor.moment(request.GET.get("at", ""))
-    place: dict = {"run": run, "start": iso(found.start), "end": iso(found.end)}
+    place = {"run": run.pk, "start": iso(found.start), "end": iso(found.end)}
     marked = MarkedMoment.objects.filter(**place).first()
-    if marked and "remove" in request.POST:
-        marked.delete()
+    if "remove" in request.POST:
+        with _changing_moment(request, run):
+            MarkedMoment.objects.filter(**place).delete()
         return redirect(run)
+
+    def save(label: str, note: str) -> MarkedMoment:
+        with _changing_moment(request, run):
+            values = {"label": label, "note": note, "author": request.user}
+            return MarkedMoment.objects.update_or_create(values, run=run, start=place["start"], end=place["end"])[0]
+
     form = MomentForm(request, initial={"label": marked.label, "note": marked.note} if marked else {})
-    if form.is_valid():
-        marked, _ = MarkedMoment.objects.update_or_create(form.cleaned_data | {"author": request.user}, **place)
-        return redirect(marked)
+    if saved := form.submit(save):
+        return redirect(saved)
     context = {
         "run": run,
         "moment": found,
         "marked": marked,
         "form": form,
         "labels": LABELS,
+        "basis": Basis.of("runs.markedmoment", place, ["label", "note"], [marked] if marked else []),
+        "may_mark": may_work_on(request.user, run.subject),
         "studies": studies_of(request.user, Right.CODE),
         "peak": result.firing_power[found.peak(result)],
         "around": circumstances.describe(result, found, predictor.patient_data()),
@@ -58,7 +83,7 @@ def edf(request: Request, run_id: int) -> HttpResponse:
     from explanations.methods import moments
     from pipeline.recordings.export import excerpt_as_edf
 
-    predictor = find_run(run_id).kind.with_timeline()
+    predictor = find_run(request, run_id).kind.with_timeline()
     found = moments.parse(predictor.open(), request.GET.get("at", ""))
     content = excerpt_as_edf(predictor.with_eeg(), found.start, found.end)
     return attachment(content, "application/octet-stream", "moment.edf")

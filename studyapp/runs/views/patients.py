@@ -9,7 +9,8 @@ from pipeline.predictors import PREDICTORS
 from pipeline.settings import Settings
 from studyapp.core.access import Request
 from studyapp.runs import tasks
-from studyapp.runs.models import SEALED, Patient, Seal
+from studyapp.runs.access import may_work_on, patients_of
+from studyapp.runs.models import SEALED, Seal
 from studyapp.runs.responses import as_data
 
 
@@ -17,16 +18,17 @@ def patient(request: Request, patient_id: int) -> HttpResponse:
     from explanations.overview.patient_timeline import overview, quality_by_channel
     from pipeline.clock import iso, plain, seconds, seconds_between
 
-    patient = get_object_or_404(Patient, pk=patient_id)
+    patient = get_object_or_404(patients_of(request.user), pk=patient_id)
     if patient.sealed_after == Seal.EVERYTHING:
         return render(request, "runs/patient.html", {"patient": patient, "sealed": SEALED})
     if request.method == "POST":
         if request.POST.get("model") not in PREDICTORS:
             raise InputError("Choose a model.")
-        tasks.start_training([patient], request.POST["model"])
+        tasks.start_training(request.user, [patient], request.POST["model"])
         return redirect(patient)
     runs = [run for run in patient.runs.filter(parent=None).order_by("-pk") if run.score]
     context: dict[str, object] = {"patient": patient, "runs": runs, "models": PREDICTORS}
+    context["may_train"] = may_work_on(request.user, patient)
     if dataset := patient.dataset:
         data = dataset.open()
         history, summary = data.timeline.history, overview(data.timeline, Settings())
@@ -55,7 +57,7 @@ def patient(request: Request, patient_id: int) -> HttpResponse:
 def timeline(request: Request, patient_id: int) -> HttpResponse:
     from explanations.overview.patient_timeline import explain
 
-    dataset = get_object_or_404(Patient, pk=patient_id).dataset
+    dataset = get_object_or_404(patients_of(request.user), pk=patient_id).dataset
     if dataset is None:
         raise Http404
     data = dataset.open()

@@ -12,6 +12,7 @@ from explanations.kinds import KINDS, Kind
 from pipeline.errors import InputError
 from studyapp.core.access import Request, Right, studies_of
 from studyapp.runs import stored, tasks
+from studyapp.runs.access import runs_of
 from studyapp.runs.forms import time_in
 from studyapp.runs.models import Run
 from studyapp.runs.responses import as_data
@@ -20,8 +21,8 @@ if TYPE_CHECKING:
     from explanations.overview.time_plot import Overlay
 
 
-def find_run(run_id: int) -> Run:
-    return get_object_or_404(Run.objects.select_related("patient", "dataset"), pk=run_id)
+def find_run(request: Request, run_id: int) -> Run:
+    return get_object_or_404(runs_of(request.user).select_related("patient", "dataset"), pk=run_id)
 
 
 def _kind(key: str) -> Kind:
@@ -32,7 +33,7 @@ def _kind(key: str) -> Kind:
 
 def run(request: Request, run_id: int) -> HttpResponse:
     """Show a run's page, which its kind lays out."""
-    run = find_run(run_id)
+    run = find_run(request, run_id)
     context = run.kind.page_context(request.GET.get("at", ""))
     context |= {"run": run, "studies": studies_of(request.user, Right.CODE)}
     return render(request, run.kind.page_template, context)
@@ -40,7 +41,7 @@ def run(request: Request, run_id: int) -> HttpResponse:
 
 def time_plot(request: Request, run_id: int) -> HttpResponse:
     """`with` names other runs of the patient to draw too."""
-    run = find_run(run_id)
+    run = find_run(request, run_id)
     overlays = stored.overlays(run, request.GET.getlist("with"))
     return time_plot_data(request, run, overlays, request.GET.get("at", ""), request.GET.get("feature", ""))
 
@@ -69,7 +70,7 @@ def time_plot_data(
 def counterfactual(request: Request, run_id: int) -> HttpResponse:
     from explanations.moments.counterfactual import CHANGES_DRAWN
 
-    run, kind, at = find_run(run_id), KINDS["counterfactual"], request.GET.get("at", "")
+    run, kind, at = find_run(request, run_id), KINDS["counterfactual"], request.GET.get("at", "")
     try:
         found = run.kind.explain(kind, at)
     except InputError as error:
@@ -95,7 +96,7 @@ def figure(request: Request, run_id: int, kind: str, file_format: str) -> HttpRe
     """An explanation's image or data."""
     if file_format not in stored.TYPES:
         raise Http404
-    run, at = find_run(run_id), request.GET.get("at", "")
+    run, at = find_run(request, run_id), request.GET.get("at", "")
     if file_format == "svg":
         return image_of(run, _kind(kind), at)
     content = stored.read(run, _kind(kind), at, file_format)
@@ -104,7 +105,7 @@ def figure(request: Request, run_id: int, kind: str, file_format: str) -> HttpRe
 
 def panel(request: Request, run_id: int, kind: str) -> HttpResponse:
     """An explanation that is text or is made by a job. A POST starts that job, and the panel polls until it ends."""
-    run, chosen, at = find_run(run_id), _kind(kind), request.GET.get("at", "")
+    run, chosen, at = find_run(request, run_id), _kind(kind), request.GET.get("at", "")
     context: dict[str, object] = {"run": run, "kind": chosen, "moment": at, "formats": list(stored.TYPES)}
     try:
         if problem := chosen.why_not(run.traits):

@@ -12,7 +12,9 @@ from studyapp.conjectures.templatetags.conjectures import effect, evidence
 from studyapp.core import command
 from studyapp.core.accounts import first_account
 from studyapp.core.actions import study_named
-from studyapp.runs.models import Seal
+from studyapp.runs.cohorts import latest_runs
+from studyapp.runs.models import Patient, Seal
+from studyapp.runs.sharing import share
 
 
 class Command(command.Command):
@@ -49,6 +51,11 @@ class Command(command.Command):
             ]
             found = [c for c in alike if c.registered] or [c for c in alike if c.claim == claim]
             conjecture = found[0] if found else actions.raise_conjecture(user, own, claim, run, cohort)
+            if cohort:  # A command's cohort is every patient here, so they join the study.
+                alike_runs = latest_runs(Patient.objects.filter(simulated=run.subject.simulated)).filter(
+                    model=run.model
+                )
+                share(user, own, [each.subject for each in alike_runs])
             document = {
                 "conjecture": conjecture.pk,
                 "study": own.name,

@@ -66,3 +66,11 @@ document.addEventListener("submit", (event) => {
 for (const link of document.querySelectorAll("header nav a, .heading nav a")) {
   if (link.pathname === location.pathname) link.ariaCurrent = "page";
 }
+
+// The buttons that tick or untick every box of their card.
+document.addEventListener("click", ({ target }) => {
+  if (!target.dataset.tick) return;
+  for (const box of target.closest(".card").querySelectorAll("[type=checkbox]")) {
+    box.checked = target.dataset.tick === "all";
+  }
+});

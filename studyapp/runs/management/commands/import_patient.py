@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from studyapp.core import command
+from studyapp.core.accounts import first_account
 from studyapp.runs import options as shared
 
 
@@ -21,5 +22,5 @@ class Command(command.Command):
         from studyapp.runs.importing import import_path, summary
 
         with self.step("Computing features") as progress:
-            datasets = import_path(path, options, progress)
+            datasets = import_path(first_account(), path, options, progress)
         self.report(*summary(datasets))

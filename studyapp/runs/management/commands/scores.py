@@ -6,6 +6,7 @@ from pipeline.storage import atomic
 from studyapp.core import command
 from studyapp.runs import cohort_table, cohorts
 from studyapp.runs.formatting import cohort_sentences, score_table
+from studyapp.runs.models import Patient
 
 
 class Command(command.Command):
@@ -16,7 +17,7 @@ class Command(command.Command):
         parser.add_argument("--out", type=Path, metavar="F", help="also write the table, as .csv, .xlsx or .tex")
 
     def handle(self, model: str | None, out: Path | None, **options: Any) -> None:
-        groups = [group for group in cohorts.groups() if model in (None, group.model)]
+        groups = [group for group in cohorts.groups(Patient.objects.all()) if model in (None, group.model)]
         if out:
             content = cohort_table.export(groups, out.suffix[1:].lower())
             with atomic(out) as draft:

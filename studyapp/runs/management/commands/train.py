@@ -8,7 +8,7 @@ from studyapp.core import command
 from studyapp.runs import cohorts
 from studyapp.runs import options as shared
 from studyapp.runs.formatting import score_table
-from studyapp.runs.models import Run
+from studyapp.runs.models import Patient, Run
 
 
 class Command(command.Command):
@@ -27,7 +27,7 @@ class Command(command.Command):
         from studyapp.runs.training import train_many
 
         settings = shared.chosen(Settings, options)
-        chosen = [*map(named_patient, patients), *(cohorts.trainable() if options["all"] else [])]
+        chosen = [*map(named_patient, patients), *(cohorts.trainable(Patient.objects.all()) if options["all"] else [])]
         if not chosen:
             raise InputError("There is no patient to train. Name some, or import some and give --all.")
         with self.step("Training") as progress:
