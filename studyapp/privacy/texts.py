@@ -133,7 +133,7 @@ def written_texts(study: Study) -> list[Text]:
 
 def marks_of(study: Study) -> dict[tuple[str, int, str], InterviewIds]:
     """The interviews behind each marked field, by its model's label, its row's ID and its name."""
-    marks = defaultdict(set)
+    marks: dict[tuple[str, int, str], InterviewIds] = defaultdict(set)
     rows = Mark.objects.of(study).values_list("subject", "subject_id", "field", "interview")
     for subject, pk, name, interview in rows:
         marks[subject, pk, name].add(interview)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 
 from analysis.qualitative.privacy.contacts import parts_of_contact
@@ -14,7 +14,7 @@ from studyapp.interviews.models import Guide, Identity, Participant, Question, S
 from studyapp.privacy.people import key_of_participant, known_people, names_among
 from studyapp.privacy.review import Occurrence, Review, Section
 from studyapp.privacy.texts import SpeakerLabel, SpokenText, Text, texts_of
-from studyapp.transcripts.models import spans
+from studyapp.transcripts.models import Turn, spans
 
 WITHDRAWN = "[withdrawn]"
 SHORTEST_QUOTATION = 20
@@ -69,7 +69,7 @@ class Traces:
             if not turns:
                 passages.append(source.text)
             for turn, end in turns:
-                if not (_INTERVIEWER.fullmatch(turn.speaker) or turn.speaker in self._others_names):
+                if not self._is_interviewer(turn.speaker):
                     passages.append(source.text[turn.start : end])
         return passages + self._quoted
 
@@ -83,6 +83,9 @@ class Traces:
         own = key_of_participant(self.participant.pk)
         return [forms[0] for key, forms in known_people(self.study).items() if key != own]
 
+    def _is_interviewer(self, speaker: str) -> bool:
+        return bool(_INTERVIEWER.fullmatch(speaker)) or speaker in self._others_names
+
     def review(self) -> Review:
         sections = [
             Section("Their name and contact details", list(self._identifying())),
@@ -94,7 +97,7 @@ class Traces:
             Section(
                 "Their words in other texts",
                 list(self._repeated()),
-                "Words that someone else may have said by chance, or that a guide asks, are not ticked.",
+                "Words that another participant said, or that a guide asks, are not ticked.",
             ),
         ]
         return Review([section for section in sections if section.occurrences])
@@ -127,11 +130,23 @@ class Traces:
         brief = PhraseFinder(short_quotations(self._quoted))
         for text, runs in shared.items():
             for start, end in spans_of(runs, text.value):
-                words = text.value[start:end]
-                is_proposed = _is_surely_theirs(text, words, scripted, said_by_others)
+                is_proposed = self._is_surely_theirs(text, start, end, scripted, said_by_others.keys())
                 yield Occurrence(text, start, end, WITHDRAWN, is_proposed)
             for match in [] if _is_speech(text) else brief.find(text.value):
                 yield Occurrence(text, match.start, match.end, WITHDRAWN, not is_script(text))
+
+    def _is_surely_theirs(self, text: Text, start: int, end: int, scripted: Set[Run], said: Set[Run]) -> bool:
+        """Whether a repeated passage can only be a quotation. `said` are the runs that other interviews have too."""
+        words = text.value[start:end]
+        runs = set(runs_of(words))
+        is_long = len(words_of(words)) >= SURELY_QUOTED
+        if runs <= scripted:
+            return False
+        if not _is_speech(text):
+            return is_long or not runs <= said
+        # What another participant says is theirs, however like it is. An interviewer may have quoted this one.
+        turn = Turn.objects.of(self.study).filter(source=text.pk, start__lte=start).last()
+        return is_long and turn is not None and self._is_interviewer(turn.speaker)
 
 
 def _is_speech(text: Text) -> bool:
@@ -142,12 +157,3 @@ def _is_speech(text: Text) -> bool:
 def is_script(text: Text) -> bool:
     """Whether it is a guide's own wording, which a participant or a transcript may repeat."""
     return text.model in (Guide, Step, Question) and not text.made_from
-
-
-def _is_surely_theirs(text: Text, words: str, scripted: set[Run], said_by_others: Counter[Run]) -> bool:
-    runs = set(runs_of(words))
-    if runs <= scripted:
-        return False
-    if _is_speech(text):
-        return len(words_of(words)) >= SURELY_QUOTED
-    return len(words_of(words)) >= SURELY_QUOTED or not runs <= said_by_others.keys()

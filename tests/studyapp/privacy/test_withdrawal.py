@@ -46,6 +46,14 @@ def test_doubtful_traces_are_shown_though_not_ticked(world, client, source):
     assert [each.words for each in review if not each.is_proposed] == ["Qorvath", "will", "I do not know what to"]
 
 
+def test_an_interviewers_quotation_goes_and_another_participants_own_words_stay(world, client, source):
+    words = SAID.partition(". ")[2]
+    other = interviewed(world, "P3", ("Interviewer", f"Someone said: {words}"), "The same. " + SAID[:36])
+    withdraw(client, source.interview.participant)
+    other.refresh_from_db()
+    assert other.text == "Someone said: [withdrawn].\n\nThe same. " + SAID[:36]
+
+
 def test_words_that_the_owner_keeps_stay_in_the_study_and_out_of_its_files(world, client, source):
     memo = coding.add_memo(world.owner, world.study, world.study, f"They said: {SAID}")
     withdraw(client, source.interview.participant, erase=[])
