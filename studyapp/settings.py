@@ -40,6 +40,7 @@ INSTALLED_APPS = [
     "studyapp.conjectures",
     "studyapp.privacy",
     "studyapp.reports",
+    "studyapp.removal",
     "studyapp.demo",
     "django.contrib.admin",
     "django.contrib.auth",

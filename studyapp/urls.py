@@ -11,5 +11,6 @@ urlpatterns = [
     path("studies/<int:study_id>/", include("studyapp.conjectures.urls")),
     path("studies/<int:study_id>/", include("studyapp.privacy.urls")),
     path("studies/<int:study_id>/", include("studyapp.reports.urls")),
+    path("", include("studyapp.removal.urls")),
     path("admin/", admin.site.urls),
 ]

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.utils import timezone
 from django_tasks import task
 
@@ -11,7 +12,7 @@ from analysis.conjectures import TESTS, Plan
 from pipeline.errors import InputError
 from pipeline.predictors import PREDICTORS
 from pipeline.progress import Progress, silent
-from studyapp.conjectures.models import Attempt, Conjecture
+from studyapp.conjectures.models import Attempt, Conjecture, RemovedAttempt
 from studyapp.core import jobs
 from studyapp.core.access import Right, change
 from studyapp.core.models import Study
@@ -46,6 +47,15 @@ def raise_conjecture(
         conjecture.save()
         mark(conjecture, ["claim"], interviews_behind(interview, conjecture.quotation, conjecture.memo))
         return entry.about(conjecture, run=run.pk)
+
+
+def delete_conjectures(conjectures: QuerySet[Conjecture]) -> None:
+    """Inside a change: delete these with their attempts, which go on counting towards the adjustment of p-values."""
+    judged = Attempt.unscoped.filter(conjecture__in=conjectures).exclude(fingerprint="")
+    RemovedAttempt.unscoped.bulk_create(
+        RemovedAttempt(study_id=each.study_id, family=each.family, fingerprint=each.fingerprint) for each in judged
+    )
+    conjectures.delete()
 
 
 def register(user: User, conjecture: Conjecture, plan: Plan) -> None:

@@ -29,6 +29,8 @@ class Conjecture(StudyData):
     raised_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
     registered = models.DateTimeField(null=True)
+    reworded = models.DateTimeField(null=True)
+    """When its claim was last changed, if that was after registering."""
     seals = models.ManyToManyField(Seal, related_name="opened_by")
     cohort = models.BooleanField(default=False)
     """It is about every patient of the study with a run of this model."""
@@ -61,7 +63,7 @@ class Conjecture(StudyData):
 
 
 class Attempt(StudyData):
-    """One use of a test. It is never changed or deleted once it has a result."""
+    """One use of a test. Its result stays until its conjecture or the data that it judged is removed."""
 
     conjecture = models.ForeignKey(Conjecture, models.CASCADE, related_name="attempts")
     plan = models.JSONField()
@@ -92,6 +94,11 @@ class Attempt(StudyData):
         """What was found on each run, which is nothing until the attempt is done."""
         return [TestedRun.from_json(row) for row in self.rows]
 
+    @property
+    def run_ids(self) -> set[int]:
+        """The runs that it tested or trained."""
+        return {pk for row in self.rows for pk in (row["run"], *row["retrains"])}
+
     @cached_property
     def result(self) -> "Outcome | None":
         """The verdict. It is None until the attempt is done, and while any of its data is sealed."""
@@ -100,8 +107,9 @@ class Attempt(StudyData):
         tested = self.tested
         if not tested or self.conjecture.run.kind.is_sealed_since(tested):
             return None
-        family = Attempt.objects.of(self.study).filter(family=self.family)
-        attempts = family.values("fingerprint").distinct().count()
+        kept = Attempt.objects.of(self.study).filter(family=self.family).order_by().values("fingerprint")
+        removed = RemovedAttempt.objects.of(self.study).filter(family=self.family).values("fingerprint")
+        attempts = kept.union(removed).count()
         return judge(tested, cohort=self.conjecture.cohort, confirmatory=self.confirmatory, attempts=attempts)
 
     @property
@@ -110,9 +118,21 @@ class Attempt(StudyData):
             return f"{self.result.verdict.capitalize()} ({self.result.standing})"
         if self.rows:
             return "Sealed"
+        if self.fingerprint:
+            return "Removed with its data"
         return self.job.get_state_display() if self.job else "Not finished"
 
     @cached_property
     def retrains(self) -> models.QuerySet[Run]:
         """The runs that an attempt on one patient trained."""
         return Run.objects.filter(pk__in=self.tested[0].retrains).select_related("patient").order_by("pk")
+
+
+class RemovedAttempt(StudyData):
+    """What remains of a removed conjecture's attempt, so that removing it does not make other verdicts stronger."""
+
+    family = models.CharField(max_length=60, db_index=True)
+    fingerprint = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return f"Removed attempt {self.pk}"

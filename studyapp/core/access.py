@@ -87,18 +87,40 @@ in_study = requires(Right.VIEW)
 
 
 @contextmanager
+def locked_for(user: User | Guest, study: Study, needs: Right) -> Iterator[None]:
+    """A transaction for a write to a study, once the user has the right to it and their page is not stale."""
+    with transaction.atomic():
+        _lock(study)
+        is_allowed = user.study_id == study.pk if isinstance(user, Guest) else needs in rights_of(user, study)
+        if not is_allowed:
+            raise PermissionDenied
+        begin_write()
+        yield
+
+
+def _lock(study: Study) -> None:
+    """PostgreSQL then takes a study's writes one at a time, as SQLite takes all."""
+    list(Study.objects.filter(pk=study.pk).select_for_update(no_key=True).values_list("pk"))
+
+
+@contextmanager
 def change(
     user: User | Guest, study: Study, action: str, needs: Right = Right.CODE, reason: str = ""
 ) -> Iterator[Change]:
     """Check, write and log in one transaction. The body names what it changed with `about`."""
-    with transaction.atomic():
-        # PostgreSQL then takes a study's writes one at a time, as SQLite takes all.
-        list(Study.objects.filter(pk=study.pk).select_for_update(no_key=True).values_list("pk"))
-        if not (user.study_id == study.pk if isinstance(user, Guest) else needs in rights_of(user, study)):
-            raise PermissionDenied
-        begin_write()
+    with locked_for(user, study, needs):
         entry = Change(study=study, user=None if isinstance(user, Guest) else user, action=action, reason=reason)
         yield entry
         entry.save()
         if entry.before:
             keep_snapshot(entry)
+
+
+@contextmanager
+def change_by_owner_of_data(user: User, study: Study, action: str) -> Iterator[Change]:
+    """Like `change`, for what a patient's owner takes away from a study. The caller has checked their right to."""
+    with transaction.atomic():
+        _lock(study)
+        entry = Change(study=study, user=user, action=action)
+        yield entry
+        entry.save()

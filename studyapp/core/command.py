@@ -42,11 +42,11 @@ class Command(BaseCommand):
         try:
             return super().execute(*arguments, **options)
         except InputError as error:
-            raise CommandError(_printable(str(error))) from error
+            raise CommandError(printable(str(error))) from error
         except OperationalError as error:
             raise CommandError(f"The database failed ({error}). Check the disk, and DATABASE_URL.") from error
         except OSError as error:
-            raise CommandError(_printable(readable(error, logging.getLogger(__name__)))) from error
+            raise CommandError(printable(readable(error, logging.getLogger(__name__)))) from error
 
     def report(self, document: dict[str, Any], text: str) -> None:
         """Print the result, as JSON if that was asked for."""
@@ -54,8 +54,8 @@ class Command(BaseCommand):
             self.stdout.write(json.dumps(document, indent=2, allow_nan=False))
         else:
             for warning in document.get("warnings", ()):
-                self.stderr.write(_printable(f"Note: {warning}"))
-            self.stdout.write(_printable(text))
+                self.stderr.write(printable(f"Note: {warning}"))
+            self.stdout.write(printable(text))
         self.stdout.flush()
 
     @contextmanager
@@ -66,7 +66,7 @@ class Command(BaseCommand):
 
         def show(text: str) -> None:
             if sys.stderr.isatty():
-                self.stderr.write(f"\r{_printable(text):<{len(title) + 30}}\r", ending="")
+                self.stderr.write(f"\r{printable(text):<{len(title) + 30}}\r", ending="")
 
         def progress(share: float) -> None:
             spent = time.monotonic() - start
@@ -84,7 +84,7 @@ def add_port(parser: ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=8000, help="8000 by default; 0 takes any free port")
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Text from a user's file must not steer the terminal."""
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
 

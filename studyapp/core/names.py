@@ -11,10 +11,10 @@ MAX_NAME_LENGTH = 120
 Named = TypeVar("Named")
 
 
-def clean_name(name: str, what: str) -> str:
+def clean_name(name: str, what: str, longest: int = MAX_NAME_LENGTH) -> str:
     name = " ".join(unicodedata.normalize("NFC", name).split())
-    if not 0 < len(name) <= MAX_NAME_LENGTH or any(unicodedata.category(c) in ("Cc", "Cs") for c in name):
-        raise InputError(f"The name of {what} needs 1 to {MAX_NAME_LENGTH} characters that can be printed.")
+    if not 0 < len(name) <= longest or any(unicodedata.category(c) in ("Cc", "Cs") for c in name):
+        raise InputError(f"The name of {what} needs 1 to {longest} characters that can be printed.")
     return name
 
 

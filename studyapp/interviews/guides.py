@@ -16,7 +16,7 @@ from studyapp.core.models import Change, Study
 from studyapp.core.names import clean_name
 from studyapp.interviews.marks import copy_marks
 from studyapp.interviews.models import Guide, Picture, Question, Step
-from studyapp.interviews.steps import kind_for
+from studyapp.interviews.steps import REMOVED, kind_for
 from studyapp.runs.models import Run
 from studyapp.runs.sharing import share
 
@@ -146,7 +146,7 @@ def _editing(user: User, guide: Guide, action: str) -> Iterator[Change]:
 
 def checked(step: Step, content: StepContent) -> Step:
     """The step with this content, not saved."""
-    if bool(content.run) != bool(content.kind):
+    if bool(content.run) != bool(content.kind) and content.shows != REMOVED.key:
         raise InputError("Choose both a run and an explanation, or neither.")
     if content.run and content.picture_id:
         raise InputError("A step shows an explanation or a picture, not both.")

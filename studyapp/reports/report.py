@@ -156,6 +156,10 @@ class _Report:
             is_withheld = self.allowed.withholds(conjecture, "claim")
             yield Heading(str(conjecture) if is_withheld else self.allowed.text(conjecture, "claim"), 3)
             registered = f" Registered on {conjecture.registered:%Y-%m-%d}." if conjecture.registered else ""
+            if conjecture.reworded:
+                registered += f" Reworded on {conjecture.reworded:%Y-%m-%d}."
+            if conjecture.run.is_outdated:
+                registered += " The patient's data has been replaced since this run."
             yield f"About {conjecture.about}.{registered}" + " Not tested." * (not conjecture.attempts.exists())
             if origin and not private:
                 yield self._quote(origin)

@@ -60,7 +60,7 @@ def may_work_on(user: User, subject: AnySubject) -> bool:
 
 
 @contextmanager
-def change_to(user: User, subject: AnySubject, action: DataChange.Action) -> Iterator[DataChange]:
+def change_to(user: User, subject: AnySubject, action: DataChange.Action, study: Study | None = None) -> Iterator[None]:
     """Check that the user owns the subject or is an administrator, write, and log it, in one transaction."""
     with transaction.atomic():
         stored = type(subject).objects.select_for_update(no_key=True).filter(pk=subject.pk).first()
@@ -68,5 +68,6 @@ def change_to(user: User, subject: AnySubject, action: DataChange.Action) -> Ite
             raise PermissionDenied
         begin_write()
         entry = DataChange.of(user, action, subject)
-        yield entry
+        entry.study = study
+        yield
         entry.save()

@@ -15,10 +15,9 @@ def seal(user: User, study: Study, patient: Patient, last: int | None = None) ->
     """Seal the `last` lead seizures with all the time that leads up to them, or else the whole patient."""
     with (
         change(user, study, "seal", Right.MANAGE) as entry,
-        change_to(user, patient, DataChange.Action.SEAL) as logged,
+        change_to(user, patient, DataChange.Action.SEAL, study),
     ):
         share(user, study, [patient])
-        logged.study = study
         if patient.seals.filter(opened=None).exists():
             raise InputError(f"Patient {patient} is under a seal already.")
         after = Seal.EVERYTHING if last is None else _cutoff(patient, last)

@@ -22,10 +22,9 @@ def share(user: User, study: Study, subjects: Iterable[AnySubject]) -> None:
             raise InputError(f"{subject} is not in this study, and only its owner or an administrator can add it.")
         with (
             change(user, study, "add_patient", Right.VIEW) as entry,
-            change_to(user, subject, DataChange.Action.SHARE) as logged,
+            change_to(user, subject, DataChange.Action.SHARE, study),
         ):
             subject.studies.add(study)
-            logged.study = study
             entry.about(subject)
 
 

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from django.conf import settings
@@ -16,7 +16,7 @@ from pipeline.recordings.edf_file import EdfFile
 from pipeline.storage import new_folder
 from studyapp import home
 from studyapp.core.models import Job
-from studyapp.runs.models import Import, SegmentImport
+from studyapp.runs.models import Dataset, Import, SegmentImport
 
 _FOLDER_NAME = re.compile("[0-9a-f]{32}")
 
@@ -62,17 +62,23 @@ def tidy() -> None:
         _follow_data_folder(row)
         if row.job and row.job.state == Job.State.WAITING:
             waiting.add(_folder_of(row))
-    _clear_up(set(_uploads().glob("*")) - waiting)
+    clear_up(set(_uploads().glob("*")) - waiting)
 
 
 def finish_ended(queue: str) -> None:
     """Clear up the uploads of a queue's ended jobs, which a worker that was killed has not done itself."""
     # A job that was cancelled before it started still passes through the worker, which deletes its upload then.
     ended = Job.objects.filter(queue=queue, started__isnull=False).exclude(state__in=Job.ACTIVE)
-    _clear_up({_folder_of(row) for row in _uploaded_rows(job__in=ended)})
+    clear_up({_folder_of(row) for row in _uploaded_rows(job__in=ended)})
 
 
-def _clear_up(folders: set[Path]) -> None:
+def folders_named_by(datasets: Iterable[Dataset]) -> set[Path]:
+    """Find the uploads that these imports of a patient read their EEG from."""
+    records = b"".join(path.read_bytes() for dataset in datasets for path in dataset.folder.glob("patient.json"))
+    return {folder for folder in _uploads().glob("*") if folder.name.encode() in records}
+
+
+def clear_up(folders: set[Path]) -> None:
     """Keep the EEG that a patient has come of, and delete everything else in these folders."""
     folders = {folder for folder in folders if _FOLDER_NAME.fullmatch(folder.name) and folder.is_dir()}
     if not folders:

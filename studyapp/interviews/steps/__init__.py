@@ -24,6 +24,9 @@ class StepKind(Entry):
 
 
 TEXT = StepKind("text", "Text", "studyapp.interviews.steps.display", class_name="Display")
+REMOVED = StepKind(
+    "removed", "Removed run", "studyapp.interviews.steps.removed", class_name="RemovedDisplay", implied_by="kind"
+)
 STEP_KINDS = Registry(
     "kind of step",
     TEXT,
@@ -37,6 +40,7 @@ STEP_KINDS = Registry(
     StepKind(
         "picture", "Picture", "studyapp.interviews.steps.picture", class_name="PictureDisplay", implied_by="picture_id"
     ),
+    REMOVED,
 )
 
 
