@@ -20,42 +20,49 @@ from studyapp.core.actions import create_study, set_role
 from studyapp.core.models import Change
 from studyapp.interviews.models import Source
 from studyapp.privacy.people import save_identity
-from studyapp.runs.models import Patient
+from studyapp.runs.models import DataChange, Patient
 from studyapp.runs.sealing import seal
 from studyapp.runs.tasks import start_training
 from tests.world import ANSWER
 
-VISITORS = ("anonymous", "participant", "outsider", "staff", "viewer", "coder", "interviewer", "owner", "superuser")
-"""`staff` is an outsider with a staff account, and `participant` has opened their link."""
+VISITORS = (
+    *("anonymous", "participant", "outsider", "staff"),
+    *("viewer", "coder", "interviewer", "owner", "patients_owner", "superuser"),
+)
+"""`staff` is an outsider with a staff account, and `participant` has opened their link.
+
+`owner` owns the study. `patients_owner` owns it too, and its patient and segments.
+"""
+ACCOUNTS, MEMBERS, CODERS, INTERVIEWERS, OWNERS, OWNERS_OF_DATA = (VISITORS[n:] for n in (2, 4, 5, 6, 7, 8))
 OPEN_TO = {
     VISITORS: "icon login admin_login admin:login welcome screen screen_state screen_event screen_shown screen_answer",
-    VISITORS[
-        2:
-    ]: """logout password studies cohort cohort_table train training imports features patient patient_timeline
-        patient_eeg patient_eeg_page run corners time_plot counterfactual moment moment_edf run_eeg run_eeg_page panel
-        figure segment_sets segment_set draft_guide_for_run""",
-    VISITORS[4:]: """job members remove_member study participants ratings ratings_chart guide export_guide next_version
+    ACCOUNTS: "logout password studies cohort cohort_table train imports features segment_sets",
+    MEMBERS: """patient patient_timeline patient_eeg patient_eeg_page run corners time_plot counterfactual moment
+        moment_edf run_eeg run_eeg_page panel figure segment_set draft_guide_for_run
+        job members remove_member study participants ratings ratings_chart guide export_guide next_version
         arrange_step picture interview transcript assign_turn seals open_seal conjectures conjecture
         coding on_screen apply_code correct change_coding undo code_options codebook code theory theory_figure memos
         add_memo memo search like_code quotation like_quotation analysis saturation saturation_figure agreement
-        disagreements history""",
-    VISITORS[5:]: "recording raise_conjecture",
-    VISITORS[
-        6:
-    ]: """participant add_participant draft_guide add_step edit_step add_transcript add_own_transcript anonymise
-        console console_state console_event console_shown console_answer console_notes follow_up quick_conjecture
-        quick_code upload_audio audio_piece""",
-    VISITORS[7:]: "exchange export export_report withheld",
-    ("owner",): "withdraw",
-    ("staff", "superuser"): """admin:index admin:logout admin:password_change admin:password_change_done admin:jsi18n
-        admin:app_list admin:runs_patient_changelist admin:runs_patient_history admin:runs_patient_change
-        admin:runs_run_changelist admin:runs_run_history admin:runs_run_change admin:conjectures_conjecture_changelist
-        admin:view_on_site""",
+        disagreements history study_patients""",
+    CODERS: "recording raise_conjecture",
+    INTERVIEWERS: """participant add_participant draft_guide add_step edit_step add_transcript add_own_transcript
+        anonymise console console_state console_event console_shown console_answer console_notes follow_up
+        quick_conjecture quick_code upload_audio audio_piece
+        change_guide change_interview change_transcript change_recording""",
+    OWNERS: "exchange export export_report withheld change_study change_conjecture",
+    ("owner", "patients_owner"): "withdraw",
+    OWNERS_OF_DATA: """training patient_access segment_set_access change_patient change_segment_set change_run
+        take_out_patient take_out_segments admin:runs_patient_history admin:runs_patient_change admin:runs_run_history
+        admin:runs_run_change admin:conjectures_conjecture_history admin:conjectures_conjecture_change""",
+    ("staff", "patients_owner", "superuser"): """admin:index admin:logout admin:password_change
+        admin:password_change_done admin:jsi18n admin:app_list admin:runs_patient_changelist admin:runs_run_changelist
+        admin:conjectures_conjecture_changelist admin:view_on_site""",
     ("superuser",): """admin:auth_user_changelist admin:auth_user_add admin:auth_user_history admin:auth_user_delete
-        admin:auth_user_change admin:auth_user_password_change admin:conjectures_conjecture_history
-        admin:conjectures_conjecture_change""",
+        admin:auth_user_change admin:auth_user_password_change admin:runs_datachange_changelist
+        admin:runs_datachange_history admin:runs_datachange_change""",
     (): """admin:autocomplete admin:runs_patient_add admin:runs_patient_delete admin:runs_run_add admin:runs_run_delete
-        admin:conjectures_conjecture_add admin:conjectures_conjecture_delete""",
+        admin:conjectures_conjecture_add admin:conjectures_conjecture_delete admin:runs_datachange_add
+        admin:runs_datachange_delete""",
 }
 EXPECTED = {name: visitors for visitors, names in OPEN_TO.items() for name in names.split()}
 
@@ -81,13 +88,17 @@ def urls(world, **replaced):
     waiting = conjectures.raise_conjecture(world.owner, world.study, "All of them.", world.run, cohort=True)
     attempt = conjectures.new_attempt(world.owner, waiting, Plan("sleep"), queued=True)
     rows = vars(world) | {"member": world.teammate, "job": attempt.job, "attempt": done or attempt}
-    other = Patient.objects.get_or_create(name=f"{world.patient.name} 2")[0]
-    rows |= {"seal": seal(world.owner, world.study, other), "training": start_training([world.patient], "svm")}
+    other = Patient.objects.get_or_create(name=f"{world.patient.name} 2", owner=world.owner)[0]
+    rows |= {
+        "seal": seal(world.owner, world.study, other),
+        "training": start_training(world.owner, [world.patient], "svm"),
+    }
     values = {f"{name}_id": row.pk for name, row in rows.items()} | {"number": 0, "token": world.interview.token}
     values |= {"kind": "coefficients", "file_format": "svg", "part": "chart"} | replaced
-    values |= {"uidb64": "MQ", "app_label": "runs", "id": world.teammate.pk}
+    values |= {"uidb64": "MQ", "app_label": "runs", "from_study_id": world.study.pk, "id": world.teammate.pk}
     values |= {"content_type_id": ContentType.objects.get_for_model(Patient).pk}
     objects = {"user": User.objects.create_user(f"spare{other.pk}"), "run": world.run, "conjecture": world.conjecture}
+    objects["datachange"] = DataChange.objects.first()
     for name, keys in routes():
         values["object_id"] = objects.get([*name.split("_"), ""][1], world.patient).pk
         yield reverse(name, kwargs={key: values[key] for key in keys}), keys, name
@@ -116,6 +127,8 @@ def client_of(world, visitor):
     client = Client()
     if visitor == "participant":
         assert client.get(reverse("screen", args=[world.interview.token])).status_code == 200
+    elif visitor == "patients_owner":
+        client.force_login(world.owner)
     elif visitor != "anonymous":
         flags = {"is_staff": visitor in ("staff", "superuser"), "is_superuser": visitor == "superuser"}
         client.force_login(User.objects.create_user(visitor, **flags))
@@ -146,7 +159,7 @@ def test_every_url_as_each_visitor(world):
             usual = (400,) if re.search("eeg|edf|cohort_|export", name) else (200, 302)
             right = get.status_code in usual and not is_refusal(get) and post.status_code < 500
         if visitor in VISITORS[:4] and "token" not in keys:
-            right &= not re.search("muscle to me|It is muscle|Doubt", read(get) + read(post))
+            right &= not re.search("muscle to me|It is muscle|Doubt|planted", read(get) + read(post))
         wrong += [] if right else [(name, visitor, get.status_code, post.status_code, wrote)]
     assert wrong == []
 
