@@ -1,6 +1,7 @@
 """Using pages as a browser without scripts does: reading their forms, and sending them."""
 
 import io
+import re
 import zipfile
 from dataclasses import dataclass
 from urllib.parse import urljoin
@@ -54,13 +55,13 @@ def press(client, address, button, follow=False, **values):
     return form_with(client.get(address), button).send(client, button, follow, **values)
 
 
-def crawl(client, start, within=""):
+def crawl(client, start, within="/", skip="^$"):
     """Every page and file that links lead to from `start`, by address."""
     found = {}
     waiting = [start]
     while waiting:
-        address = waiting.pop()
-        if address in found or not address.startswith(within or "/"):
+        address = waiting.pop(0)
+        if address in found or not address.startswith(within) or re.search(skip, address):
             continue
         response = found[address] = client.get(address)
         assert response.status_code < 500, address

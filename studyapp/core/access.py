@@ -16,7 +16,7 @@ from django.shortcuts import get_object_or_404
 
 from studyapp.core.models import Change, Membership, Study
 from studyapp.core.snapshots import keep_snapshot
-from studyapp.core.submissions import begin_write
+from studyapp.core.submissions import guarded_write
 
 View = Callable[..., HttpResponseBase]
 
@@ -94,8 +94,8 @@ def locked_for(user: User | Guest, study: Study, needs: Right) -> Iterator[None]
         is_allowed = user.study_id == study.pk if isinstance(user, Guest) else needs in rights_of(user, study)
         if not is_allowed:
             raise PermissionDenied
-        begin_write()
-        yield
+        with guarded_write():
+            yield
 
 
 def _lock(study: Study) -> None:

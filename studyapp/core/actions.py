@@ -39,7 +39,7 @@ def set_role(user: User, study: Study, username: str, role: str) -> User:
     with change(user, study, "set_role", Right.MANAGE) as entry:
         member = User.objects.filter(username=username, is_active=True).first()
         if member is None:
-            raise InputError(f"There is no account called “{username}”. Check the spelling, or invite them as new.")
+            raise InputError(f"There is no account called “{username}”. Check the spelling.")
         Membership.objects.update_or_create({"role": Membership.Role(role)}, study=study, user=member)
         _keep_an_owner(study)
         return entry.about(member, role=role)

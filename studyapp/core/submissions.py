@@ -6,7 +6,8 @@ the write compares that with the database once it holds its lock and has checked
 """
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
@@ -15,7 +16,7 @@ from weakref import WeakValueDictionary
 from django.apps import apps
 from django.core import signing
 from django.core.cache import cache
-from django.db import models, transaction
+from django.db import models
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.middleware.csrf import CSRF_TOKEN_LENGTH
 
@@ -97,26 +98,24 @@ class Submission:
     was_stale: bool = False
     wrote: bool = False
 
-    def note_write(self) -> None:
-        self.wrote = True
-
 
 _current: ContextVar[Submission | None] = ContextVar("submission", default=None)
 
 
-def begin_write() -> None:
-    """Inside a write's transaction: raise `StalePage` if the form that asked for it showed old values."""
-    submission = _current.get()
-    if submission is None or submission.was_checked:
-        return
-    try:
-        for token in submission.tokens:
-            Basis.from_token(token).check()
-    except StalePage:
-        submission.was_stale = True
-        raise
-    submission.was_checked = True
-    transaction.on_commit(submission.note_write)
+@contextmanager
+def guarded_write() -> Iterator[None]:
+    """Around a write, inside its transaction: raise `StalePage` if the form that asked for it showed old values."""
+    submission = _current.get() or Submission()
+    if not submission.was_checked:  # A submission's later writes come after its own changes.
+        submission.was_checked = True
+        try:
+            for token in submission.tokens:
+                Basis.from_token(token).check()
+        except StalePage:
+            submission.was_stale = True
+            raise
+    yield
+    submission.wrote = True
 
 
 def token_for(basis: Basis) -> str:
@@ -176,7 +175,7 @@ class Submissions:
 
 def _took_effect(submission: Submission, response: HttpResponse) -> bool:
     """A form that succeeds redirects, unless it has something to show only once."""
-    return response.status_code == 302 or submission.wrote
+    return response.status_code == 302 or (submission.wrote and response.status_code < 300)
 
 
 def _key_of(request: HttpRequest) -> str | None:

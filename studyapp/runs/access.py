@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 
 from studyapp.core.access import Right, studies_of
 from studyapp.core.models import Study
-from studyapp.core.submissions import begin_write
+from studyapp.core.submissions import guarded_write
 from studyapp.runs.models import DataChange, Patient, Run, SegmentSet
 
 AnySubject = Patient | SegmentSet
@@ -66,8 +66,8 @@ def change_to(user: User, subject: AnySubject, action: DataChange.Action, study:
         stored = type(subject).objects.select_for_update(no_key=True).filter(pk=subject.pk).first()
         if stored is None or not may_manage(user, stored):
             raise PermissionDenied
-        begin_write()
         entry = DataChange.of(user, action, subject)
         entry.study = study
-        yield
+        with guarded_write():
+            yield
         entry.save()

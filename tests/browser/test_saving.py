@@ -39,3 +39,29 @@ def test_two_tabs_lose_neither_text(page):
     expect(other.locator(".asked [role=status]")).to_have_text("Saved")
     page.reload()
     expect(page.get_by_label("What is your experience")).to_have_value("One\n\nTwo")
+
+
+def test_an_open_console_closes_when_its_participant_withdraws(page):
+    start_interview(page, "Withdrawal")
+    page.get_by_label("What is your experience").fill("Take this back")
+    expect(page.locator(".asked [role=status]")).to_have_text("Saved")
+    other = page.context.new_page()
+    other.goto(page.url.partition("interviews/")[0])
+    for name in ("Participants", "P1", "Prepare the withdrawal"):
+        click(other, name)
+    other.get_by_label("to confirm").fill("P1")
+    click(other, "Withdraw")
+    expect(page.get_by_role("heading", name="P1 has withdrawn")).to_be_visible()
+    assert "Take this back" not in page.content()
+
+
+def test_a_double_click_starts_one_interview(page):
+    start_interview(page, "Double click")
+    page.goto(page.url.partition("interviews/")[0])
+    page.get_by_label("Pseudonym").fill("P2")
+    # Two posts at once, which a browser's own handling of a double click does not always make.
+    page.locator("form", has_text="New interview").evaluate(
+        "form => Promise.all([1, 2].map(() => fetch(form.action, {method: 'POST', body: new FormData(form)})))"
+    )
+    page.reload()
+    expect(page.get_by_role("link", name="P2")).to_have_count(1)

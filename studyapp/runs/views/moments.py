@@ -12,7 +12,7 @@ from django.shortcuts import redirect, render
 from studyapp.core.access import Request, Right, studies_of
 from studyapp.core.forms import Form, paragraph
 from studyapp.core.names import MAX_NAME_LENGTH
-from studyapp.core.submissions import Basis, begin_write
+from studyapp.core.submissions import Basis, guarded_write
 from studyapp.runs.access import may_work_on
 from studyapp.runs.models import MarkedMoment, Run
 from studyapp.runs.responses import attachment
@@ -37,8 +37,8 @@ def _changing_moment(request: Request, run: Run) -> Iterator[None]:
         list(Run.objects.filter(pk=run.pk).select_for_update(no_key=True).values_list("pk"))  # One note at a time.
         if not may_work_on(request.user, run.subject):
             raise PermissionDenied
-        begin_write()
-        yield
+        with guarded_write():
+            yield
 
 
 def moment(request: Request, run_id: int) -> HttpResponse:
