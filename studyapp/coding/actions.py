@@ -10,7 +10,7 @@ from analysis.qualitative.transcripts.files import plain_text
 from pipeline.errors import InputError
 from studyapp.coding.models import COLOURS, Code, Coder, Coding, Finished, Memo, Quotation
 from studyapp.core.access import Right, change, rights_of
-from studyapp.core.models import Change, Study
+from studyapp.core.models import Action, Change, Study
 from studyapp.core.names import MAX_NAME_LENGTH, clean_name
 from studyapp.interviews.marks import interviews_behind, mark
 from studyapp.interviews.models import Interview, Source
@@ -26,7 +26,7 @@ def coder_of(user: User, study: Study) -> Coder:
 
 @contextmanager
 def change_with_reason(
-    user: User, study: Study, action: str, reason: str, about: Iterable[models.Model | None]
+    user: User, study: Study, action: Action, reason: str, about: Iterable[models.Model | None]
 ) -> Iterator[Change]:
     """A change whose logged reason may quote the words behind the rows that it is `about`, and is marked so."""
     with transaction.atomic():
@@ -80,7 +80,7 @@ def quotation_at(entry: Change, source: Source, start: int, end: int, words: str
 def apply_code(user: User, source: Source, start: int, end: int, words: str, code: Code | str | None) -> Coding:
     """A name may be that of a new code. With None, the words themselves become an in-vivo code."""
     study = source.study
-    with change(user, study, "apply_code") as entry:
+    with change(user, study, Action.APPLY_CODE) as entry:
         quotation = quotation_at(entry, source, start, end, words)
         if not isinstance(code, Code):
             code = code_for_words(entry, code, source.interview_id, words)
@@ -106,7 +106,7 @@ def discard(entry: Change, codings: Iterable[Coding]) -> None:
 
 
 def remove_coding(user: User, coding: Coding) -> None:
-    with change(user, coding.study, "remove_coding") as entry:
+    with change(user, coding.study, Action.REMOVE_CODING) as entry:
         if coding.coder.user not in (user, None):
             raise InputError(f"That coding is {coding.coder}'s. Settle it on the agreement page instead.")
         entry.about(coding, code=coding.code_id)
@@ -114,14 +114,14 @@ def remove_coding(user: User, coding: Coding) -> None:
 
 
 def mark_negative(user: User, coding: Coding, negative: bool) -> None:
-    with change(user, coding.study, "mark_negative_case" if negative else "unmark_negative_case") as entry:
+    with change(user, coding.study, Action.MARK_NEGATIVE_CASE if negative else Action.UNMARK_NEGATIVE_CASE) as entry:
         entry.remember(coding)
         coding.negative = negative
         entry.about(coding, code=coding.code_id).save(update_fields=["negative"])
 
 
 def accept_edit(user: User, quotation: Quotation) -> None:
-    with change(user, quotation.study, "accept_edited_quotation") as entry:
+    with change(user, quotation.study, Action.ACCEPT_EDITED_QUOTATION) as entry:
         entry.remember(quotation)
         if not quotation.text:
             raise InputError("All of its words were deleted. Remove its codes instead.")
@@ -130,7 +130,7 @@ def accept_edit(user: User, quotation: Quotation) -> None:
 
 
 def settle(user: User, study: Study, codings: Sequence[Coding], keep: bool, reason: str = "") -> None:
-    action = "keep_disputed_code" if keep else "drop_disputed_code"
+    action = Action.KEEP_DISPUTED_CODE if keep else Action.DROP_DISPUTED_CODE
     with change_with_reason(user, study, action, reason, codings) as entry:
         if not codings:
             raise InputError("Those codings are no longer there.")
@@ -142,7 +142,7 @@ def settle(user: User, study: Study, codings: Sequence[Coding], keep: bool, reas
 
 def set_finished(user: User, interview: Interview, finished: bool) -> None:
     study = interview.study
-    with change(user, study, "finish_coding" if finished else "resume_coding") as entry:
+    with change(user, study, Action.FINISH_CODING if finished else Action.RESUME_CODING) as entry:
         finish, is_new = Finished.objects.of(study).get_or_create(
             study=study, interview=interview, coder=coder_of(user, study)
         )
@@ -156,7 +156,7 @@ def set_finished(user: User, interview: Interview, finished: bool) -> None:
 
 
 def add_memo(user: User, study: Study, subject: models.Model, text: str) -> Memo:
-    with change(user, study, "add_memo") as entry:
+    with change(user, study, Action.ADD_MEMO) as entry:
         memo = Memo(study=study, author=coder_of(user, study), text=plain_text(text))
         memo.subject = subject._meta.label_lower
         memo.subject_id = subject.pk
@@ -167,7 +167,7 @@ def add_memo(user: User, study: Study, subject: models.Model, text: str) -> Memo
 
 def edit_memo(user: User, memo: Memo, text: str) -> Memo:
     """An empty text deletes it."""
-    with change(user, memo.study, "edit_memo" if text else "delete_memo") as entry:
+    with change(user, memo.study, Action.EDIT_MEMO if text else Action.DELETE_MEMO) as entry:
         if memo.author.user != user and Right.MANAGE not in rights_of(user, memo.study):
             raise InputError(f"That memo is {memo.author}'s. Write one of your own beside it.")
         entry.remember(entry.about(memo))

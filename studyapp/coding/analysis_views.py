@@ -22,12 +22,12 @@ from studyapp.coding.views import back
 from studyapp.core.access import Request, in_study
 from studyapp.core.actions import set_blind, undoable
 from studyapp.core.forms import numbers
-from studyapp.core.models import Change, Study
+from studyapp.core.models import Action, Change, Study
 from studyapp.core.submissions import Basis
 from studyapp.interviews.models import Interview
 
 ROWS, CONTEXT = 100, 300
-_ROUTINE = ("conduct", "save_text", "save_response", "record_audio")
+_ROUTINE = (Action.CONDUCT, Action.SAVE_TEXT, Action.SAVE_RESPONSE, Action.RECORD_AUDIO)
 
 
 @in_study

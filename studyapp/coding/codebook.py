@@ -13,7 +13,7 @@ from pipeline.errors import InputError
 from studyapp.coding.actions import change_with_reason, code_named, discard
 from studyapp.coding.models import Code, Link, memos_on
 from studyapp.core.access import change
-from studyapp.core.models import Change, Study
+from studyapp.core.models import Action, Change, Study
 from studyapp.core.names import clean_name, natural_order
 from studyapp.interviews.marks import copy_marks, marks_on
 
@@ -70,7 +70,7 @@ def _place(entry: Change, code: Code, parent: Code | None) -> None:
 def create(
     user: User, study: Study, name: str, kind: str = "code", parent: Code | None = None, description: str = ""
 ) -> Code:
-    with change(user, study, f"create_{kind}") as entry:
+    with change(user, study, Action(f"create_{kind}")) as entry:
         code = _new(entry, name, kind=kind, description=description)
         _place(entry, code, parent)
         return entry.about(code)
@@ -80,7 +80,9 @@ def describe(user: User, code: Code, name: str, reason: str = "", **values: Any)
     """`values` are any of its kind, description, examples, lesson, colour and core."""
     study, renamed = code.study, name != code.name
     reason = _with_former_name(code, reason) if renamed else reason
-    with change_with_reason(user, study, "rename_code" if renamed else "describe_code", reason, [code]) as entry:
+    with change_with_reason(
+        user, study, Action.RENAME_CODE if renamed else Action.DESCRIBE_CODE, reason, [code]
+    ) as entry:
         others = Code.objects.of(study).exclude(pk=code.pk)
         name = clean_name(name, "a code") if renamed else name
         if renamed and name.casefold() in map(str.casefold, others.values_list("name", flat=True)):
@@ -97,7 +99,7 @@ def describe(user: User, code: Code, name: str, reason: str = "", **values: Any)
 
 def move(user: User, study: Study, codes: Sequence[Code], parent: Code | None, reason: str = "") -> None:
     """Put all of the codes under `parent`, or none of them, as one change."""
-    with change_with_reason(user, study, "move_code", reason, codes) as entry:
+    with change_with_reason(user, study, Action.MOVE_CODE, reason, codes) as entry:
         if not codes:
             raise InputError("Tick the codes to move.")
         for code in codes:
@@ -107,7 +109,9 @@ def move(user: User, study: Study, codes: Sequence[Code], parent: Code | None, r
 
 def merge(user: User, code: Code, into: Code, reason: str = "") -> Code:
     """Its codings, children, links and memos go to the other, and its definition is added to that one's."""
-    with change_with_reason(user, code.study, "merge_codes", _with_former_name(code, reason), [code, into]) as entry:
+    with change_with_reason(
+        user, code.study, Action.MERGE_CODES, _with_former_name(code, reason), [code, into]
+    ) as entry:
         if into.pk in Tree(code.study).family(code.pk):
             raise InputError("A code cannot be merged into itself, or into one that is under it.")
         has = set(into.codings.values_list("quotation", "coder"))
@@ -133,7 +137,7 @@ def merge(user: User, code: Code, into: Code, reason: str = "") -> Code:
 def split(user: User, code: Code, name: str, quotations: Collection[int], reason: str = "") -> Code:
     """These quotations move to a new code beside it."""
     codings = code.codings.filter(quotation__in=quotations)
-    with change_with_reason(user, code.study, "split_code", reason, [code, *codings]) as entry:
+    with change_with_reason(user, code.study, Action.SPLIT_CODE, reason, [code, *codings]) as entry:
         if not codings:
             raise InputError("Tick the quotations that belong to the new code.")
         new = _new(entry, name, parent=code.parent)
@@ -144,7 +148,7 @@ def split(user: User, code: Code, name: str, quotations: Collection[int], reason
 
 def delete(user: User, code: Code, reason: str = "") -> None:
     """With its codings. What was under it moves up."""
-    with change_with_reason(user, code.study, "delete_code", _with_former_name(code, reason), [code]) as entry:
+    with change_with_reason(user, code.study, Action.DELETE_CODE, _with_former_name(code, reason), [code]) as entry:
         entry.about(code)
         discard(entry, code.codings.all())
         _remove(entry, code, code.parent)
@@ -159,7 +163,7 @@ def _remove(entry: Change, code: Code, heir: Code | None) -> None:
 
 def link(user: User, origin: Code, kind: str, target: Code) -> Link:
     study = origin.study
-    with change(user, study, "link_codes") as entry:
+    with change(user, study, Action.LINK_CODES) as entry:
         if origin == target:
             raise InputError("Choose two different categories.")
         kind = clean_name(kind, "a link")
@@ -170,7 +174,7 @@ def link(user: User, origin: Code, kind: str, target: Code) -> Link:
 
 
 def unlink(user: User, row: Link) -> None:
-    with change(user, row.study, "unlink_codes") as entry:
+    with change(user, row.study, Action.UNLINK_CODES) as entry:
         entry.remember(row)
         entry.about(row.origin, other=row.target_id)
         row.delete()

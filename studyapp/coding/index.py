@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from studyapp.coding.codebook import Tree
 from studyapp.coding.models import Coding, Finished
 from studyapp.core.access import Right, rights_of
-from studyapp.core.models import Change, Study
+from studyapp.core.models import Action, Change, Study
 from studyapp.interviews.models import Source
 
 Ints = NDArray[np.int64]
@@ -92,11 +92,27 @@ def distinct_counts(groups: Ints, things: Ints) -> dict[int, int]:
 
 
 _KEEP_CODINGS = {
-    *("conduct", "save_response", "record_audio", "add_memo", "edit_memo", "delete_memo", "quick_code", "export"),
-    *("start_interview", "issue_link", "describe_code", "rename_code", "move_code", "link_codes"),
+    *(
+        Action.CONDUCT,
+        Action.SAVE_RESPONSE,
+        Action.RECORD_AUDIO,
+        Action.ADD_MEMO,
+        Action.EDIT_MEMO,
+        Action.DELETE_MEMO,
+        Action.QUICK_CODE,
+        Action.EXPORT,
+    ),
+    *(
+        Action.START_INTERVIEW,
+        Action.ISSUE_LINK,
+        Action.DESCRIBE_CODE,
+        Action.RENAME_CODE,
+        Action.MOVE_CODE,
+        Action.LINK_CODES,
+    ),
 }
-_OF_ONE_CODING = {"apply_code", "remove_coding", "mark_negative_case", "unmark_negative_case"}
-_OF_ONE_SOURCE = {"save_text", "correct_text"}
+_OF_ONE_CODING = {Action.APPLY_CODE, Action.REMOVE_CODING, Action.MARK_NEGATIVE_CASE, Action.UNMARK_NEGATIVE_CASE}
+_OF_ONE_SOURCE = {Action.SAVE_TEXT, Action.CORRECT_TEXT}
 _FOLLOWED = 500
 
 

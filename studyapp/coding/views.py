@@ -21,7 +21,7 @@ from studyapp.coding.passages import passage_edges
 from studyapp.core import actions as core
 from studyapp.core.access import Request, Right, change, in_study, requires
 from studyapp.core.forms import numbers
-from studyapp.core.models import Study
+from studyapp.core.models import Action, Study
 from studyapp.interviews import conducting
 from studyapp.interviews.actions import StaleText, refuse_withdrawn
 from studyapp.interviews.models import Interview, Source, Step
@@ -212,7 +212,7 @@ def chosen_words(request: Request, interview: Interview) -> tuple[Source, int, i
 def quick_code(request: Request, study: Study, interview_id: int) -> HttpResponse:
     """It also marks the time, so that the coder is reminded beside the transcript."""
     interview = get_object_or_404(Interview.objects.of(study).exclude(order=[]), pk=interview_id)
-    with change(request.user, study, "quick_code", Right.INTERVIEW) as entry:
+    with change(request.user, study, Action.QUICK_CODE, Right.INTERVIEW) as entry:
         refuse_withdrawn(interview)
         words = chosen_words(request, interview)
         code = actions.code_for_words(entry, request.POST.get("code", ""), interview.pk, words[-1] if words else "")

@@ -15,7 +15,7 @@ from pipeline.progress import Progress, silent
 from studyapp.conjectures.models import Attempt, Conjecture, RemovedAttempt
 from studyapp.core import jobs
 from studyapp.core.access import Right, change
-from studyapp.core.models import Study
+from studyapp.core.models import Action, Study
 from studyapp.interviews import guides
 from studyapp.interviews.marks import interviews_behind, mark
 from studyapp.interviews.models import Guide, Interview, Step
@@ -41,7 +41,7 @@ def raise_conjecture(
     """
     if cohort and not run.kind.has_timeline:
         raise InputError("A classifier of segments is not one patient's, so it has no cohort.")
-    with change(user, study, "raise_conjecture") as entry:
+    with change(user, study, Action.RAISE_CONJECTURE) as entry:
         share(user, study, [run.subject])
         conjecture = Conjecture(study=study, claim=claim, run=run, cohort=cohort, raised_by=user, **origin)
         conjecture.save()
@@ -61,7 +61,7 @@ def delete_conjectures(conjectures: QuerySet[Conjecture]) -> None:
 def register(user: User, conjecture: Conjecture, plan: Plan) -> None:
     """Freeze the test and its rule, and note which data nobody can have seen yet."""
     conjecture.run.kind.check_plan(plan)
-    with change(user, conjecture.study, "register_conjecture") as entry:
+    with change(user, conjecture.study, Action.REGISTER_CONJECTURE) as entry:
         frozen = {
             "plan": asdict(plan),
             "rule": conjecture.rule_of(plan),
@@ -74,7 +74,7 @@ def register(user: User, conjecture: Conjecture, plan: Plan) -> None:
 
 
 def open_seal(user: User, conjecture: Conjecture, seal: Seal) -> None:
-    with change(user, conjecture.study, "open_seal") as entry:
+    with change(user, conjecture.study, Action.OPEN_SEAL) as entry:
         if not conjecture.registered:
             raise InputError("Only a registered conjecture can open sealed data. Register it first.")
         if not Seal.objects.of(conjecture.study).filter(pk=seal.pk, opened=None).update(opened=timezone.now()):
@@ -85,7 +85,7 @@ def open_seal(user: User, conjecture: Conjecture, seal: Seal) -> None:
 def new_attempt(user: User, conjecture: Conjecture, plan: Plan, *, queued: bool = False) -> Attempt:
     """Unless it is `queued` as a job, `perform` it next."""
     study = conjecture.study
-    with change(user, study, "test_conjecture") as entry:
+    with change(user, study, Action.TEST_CONJECTURE) as entry:
         conjecture = Conjecture.objects.of(study).select_for_update().get(pk=conjecture.pk)
         conjecture.run.kind.check_plan(plan)
         if conjecture.registered and asdict(plan) != conjecture.plan:
@@ -130,7 +130,7 @@ def perform(user: User, attempt: Attempt, progress: Progress = silent) -> Attemp
     seen = conjecture.seen if conjecture.registered else None
     cohort = conjecture.study if conjecture.cohort else None
     found = conjecture.run.kind.test(Plan(**attempt.plan), cohort=cohort, seen=seen, progress=progress)
-    with change(user, attempt.study, "record_verdict") as entry:
+    with change(user, attempt.study, Action.RECORD_VERDICT) as entry:
         Attempt.objects.of(attempt.study).filter(pk=attempt.pk).update(
             rows=[row.to_json() for row in found.tested],
             confirmatory=found.confirmatory,
@@ -152,7 +152,7 @@ def make_step(user: User, attempt: Attempt, guide: Guide, interview: Interview |
     if not attempt.conjecture.cohort:
         scene = attempt.conjecture.run.kind.follow_up(attempt.tested[0])
         shown = {"run": scene.run, "kind": scene.explanation.key, "others": scene.others}
-    with change(user, study, "follow_up", Right.INTERVIEW) as entry:
+    with change(user, study, Action.FOLLOW_UP, Right.INTERVIEW) as entry:
         guide = guides.next_version(user, guide) if guide.in_use else guide
         step = guides.append(user, guide, guides.StepContent("A conjecture, tested", [FOLLOW_UP], text, **shown))
         attempt.steps.add(step)

@@ -18,7 +18,7 @@ from studyapp.conjectures.forms import ConjectureForm, PlanForm
 from studyapp.conjectures.models import Attempt, Conjecture
 from studyapp.core.access import Request, Right, change, in_study, requires
 from studyapp.core.forms import numbers
-from studyapp.core.models import Study
+from studyapp.core.models import Action, Study
 from studyapp.interviews import conducting
 from studyapp.interviews.actions import refuse_withdrawn
 from studyapp.interviews.models import Guide, Interview
@@ -63,7 +63,7 @@ def quick_conjecture(request: Request, study: Study, interview_id: int) -> HttpR
     claim = request.POST.get("claim", "").replace("\0", "").strip()[:2000]
     if not (shown and claim and shown[-1].run):
         raise InputError("A conjecture needs a claim, and a run that has been on screen.")
-    with change(request.user, study, "quick_conjecture", Right.INTERVIEW) as entry:
+    with change(request.user, study, Action.QUICK_CONJECTURE, Right.INTERVIEW) as entry:
         refuse_withdrawn(interview)
         words = chosen_words(request, interview)
         quotation = quotation_at(entry, *words) if words else None

@@ -14,7 +14,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
-from studyapp.core.models import Change, Membership, Study
+from studyapp.core.models import Action, Change, Membership, Study
 from studyapp.core.snapshots import keep_snapshot
 from studyapp.core.submissions import guarded_write
 
@@ -105,7 +105,7 @@ def _lock(study: Study) -> None:
 
 @contextmanager
 def change(
-    user: User | Guest, study: Study, action: str, needs: Right = Right.CODE, reason: str = ""
+    user: User | Guest, study: Study, action: Action, needs: Right = Right.CODE, reason: str = ""
 ) -> Iterator[Change]:
     """Check, write and log in one transaction. The body names what it changed with `about`."""
     with locked_for(user, study, needs):
@@ -117,7 +117,7 @@ def change(
 
 
 @contextmanager
-def change_by_owner_of_data(user: User, study: Study, action: str) -> Iterator[Change]:
+def change_by_owner_of_data(user: User, study: Study, action: Action) -> Iterator[Change]:
     """Like `change`, for what a patient's owner takes away from a study. The caller has checked their right to."""
     with transaction.atomic():
         _lock(study)

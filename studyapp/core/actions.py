@@ -5,7 +5,7 @@ from django.db import transaction
 
 from pipeline.errors import InputError
 from studyapp.core.access import Right, change
-from studyapp.core.models import Change, Membership, Snapshot, Study
+from studyapp.core.models import Action, Change, Membership, Snapshot, Study
 from studyapp.core.names import clean_name, find_named
 from studyapp.core.snapshots import restore
 from studyapp.core.submissions import StalePage
@@ -17,7 +17,7 @@ def create_study(user: User, name: str) -> Study:
     if not created:
         raise InputError("A study of that name exists already. Choose another name.")
     study.memberships.create(user=user, role=Membership.Role.OWNER)
-    with change(user, study, "create_study") as entry:
+    with change(user, study, Action.CREATE_STUDY) as entry:
         return entry.about(study)
 
 
@@ -36,7 +36,7 @@ def existing_study(name: str) -> Study:
 
 def set_role(user: User, study: Study, username: str, role: str) -> User:
     """Add a member, or change their role."""
-    with change(user, study, "set_role", Right.MANAGE) as entry:
+    with change(user, study, Action.SET_ROLE, Right.MANAGE) as entry:
         member = User.objects.filter(username=username, is_active=True).first()
         if member is None:
             raise InputError(f"There is no account called “{username}”. Check the spelling.")
@@ -46,7 +46,7 @@ def set_role(user: User, study: Study, username: str, role: str) -> User:
 
 
 def remove_member(user: User, study: Study, member: User) -> None:
-    with change(user, study, "remove_member", Right.MANAGE) as entry:
+    with change(user, study, Action.REMOVE_MEMBER, Right.MANAGE) as entry:
         study.members.remove(entry.about(member))
         _keep_an_owner(study)
 
@@ -57,7 +57,7 @@ def _keep_an_owner(study: Study) -> None:
 
 
 def set_blind(user: User, study: Study, blind: bool) -> None:
-    with change(user, study, "set_blind", Right.MANAGE) as entry:
+    with change(user, study, Action.SET_BLIND, Right.MANAGE) as entry:
         study.blind = blind
         entry.about(study, blind=blind).save()
 
@@ -68,7 +68,7 @@ def undoable(user: User, study: Study) -> Snapshot | None:
 
 def undo(user: User, study: Study, expected: int | None = None) -> Change:
     """Take back the user's own latest change, which stays in the log, marked. `expected` is the ID of the one meant."""
-    with change(user, study, "undo") as entry:
+    with change(user, study, Action.UNDO) as entry:
         snapshot = undoable(user, study)
         if snapshot is None:
             raise InputError("There is nothing of yours to undo.")

@@ -20,7 +20,7 @@ from django.utils.http import urlsafe_base64_encode
 from pipeline.errors import InputError
 from studyapp.core.access import Right, change, rights_of, studies_of
 from studyapp.core.actions import set_role
-from studyapp.core.models import HeldMembership, Invitation, Inviter, Membership, PasswordLink, Study
+from studyapp.core.models import Action, HeldMembership, Invitation, Inviter, Membership, PasswordLink, Study
 
 LINK_LIFETIME = timedelta(days=3)
 
@@ -32,7 +32,7 @@ def may_invite(user: User) -> bool:
 
 def invite(user: User, study: Study, username: str, role: str) -> User:
     """Make an account that has no password yet, and add it to the study."""
-    with change(user, study, "invite", Right.MANAGE) as entry:
+    with change(user, study, Action.INVITE, Right.MANAGE) as entry:
         if not may_invite(user):
             raise PermissionDenied
         member = User(username=User.normalize_username(username))
@@ -59,7 +59,7 @@ def admit(user: User, study: Study, username: str, role: str) -> User:
 
 def decline(user: User, held: HeldMembership) -> None:
     """Drop a held membership without confirming it."""
-    with change(user, held.study, "remove_member", Right.MANAGE) as entry:
+    with change(user, held.study, Action.REMOVE_MEMBER, Right.MANAGE) as entry:
         entry.about(held.user)
         held.delete()
 
@@ -102,7 +102,7 @@ def password_link(user: User, study: Study, member: User) -> str:
 
     Any earlier link for that account stops working.
     """
-    with change(user, study, "issue_password_link", Right.MANAGE) as entry:
+    with change(user, study, Action.ISSUE_PASSWORD_LINK, Right.MANAGE) as entry:
         if not may_reset(user, study, member):
             raise InputError(
                 f"{member} was not invited here, or has access beyond your own studies. Ask an administrator."
@@ -152,7 +152,7 @@ def use_link(member: User, token: str, password: str) -> None:
 
 def _hold(membership: Membership) -> None:
     study = membership.study
-    with change(membership.user, study, "hold_membership", Right.VIEW) as entry:
+    with change(membership.user, study, Action.HOLD_MEMBERSHIP, Right.VIEW) as entry:
         held = HeldMembership.objects.of(study)
         held.update_or_create({"role": membership.role}, study=study, user=membership.user)
         entry.about(membership.user, role=membership.role)

@@ -15,6 +15,7 @@ from analysis.qualitative.counterbalancing import counterbalanced
 from analysis.qualitative.transcripts.files import plain_text
 from pipeline.errors import InputError
 from studyapp.core.access import Guest, Right, change
+from studyapp.core.models import Action
 from studyapp.interviews.guides import prepare_figures
 from studyapp.interviews.models import Guide, Interview, Question, Response, Source, Step
 from studyapp.interviews.people import participant_named
@@ -37,7 +38,7 @@ def start_interview(
 ) -> Interview:
     """Each group goes through the Latin square on its own, and takes the first slot that is free."""
     study = guide.study
-    with change(user, study, "start_interview", Right.INTERVIEW) as entry:
+    with change(user, study, Action.START_INTERVIEW, Right.INTERVIEW) as entry:
         guide = Guide.objects.of(study).select_for_update().get(pk=guide.pk)
         participant = participant_named(user, study, pseudonym, group, **consents)
         steps = [step for step in guide.steps.all() if step.is_for(participant.group)]
@@ -52,7 +53,7 @@ def start_interview(
         return entry.about(interview)
 
 
-def _update(user: User, interview: Interview, action: str, **values: Any) -> None:
+def _update(user: User, interview: Interview, action: Action, **values: Any) -> None:
     with change(user, interview.study, action, Right.INTERVIEW) as entry:
         Interview.objects.of(interview.study).filter(pk=interview.pk).update(version=F("version") + 1, **values)
         entry.about(interview).refresh_from_db()
@@ -60,25 +61,27 @@ def _update(user: User, interview: Interview, action: str, **values: Any) -> Non
 
 def drop_out(user: User, interview: Interview) -> None:
     """What was said stays. The next participant of the group gets this one's order."""
-    _update(user, interview, "drop_out", slot=None, link_key=None, finished=interview.finished or timezone.now())
+    _update(user, interview, Action.DROP_OUT, slot=None, link_key=None, finished=interview.finished or timezone.now())
 
 
 def reopen(user: User, interview: Interview) -> None:
-    _update(user, interview, "reopen_interview", finished=None)
+    _update(user, interview, Action.REOPEN_INTERVIEW, finished=None)
 
 
 def issue_link(user: User, interview: Interview, hours: int) -> None:
     """It replaces any earlier link."""
     refuse_withdrawn(interview)
-    _update(user, interview, "issue_link", link_key=uuid.uuid4(), link_expires=timezone.now() + timedelta(hours=hours))
+    _update(
+        user, interview, Action.ISSUE_LINK, link_key=uuid.uuid4(), link_expires=timezone.now() + timedelta(hours=hours)
+    )
 
 
 def revoke_link(user: User, interview: Interview) -> None:
-    _update(user, interview, "revoke_link", link_key=None)
+    _update(user, interview, Action.REVOKE_LINK, link_key=None)
 
 
 def set_pace(user: User, interview: Interview, self_paced: bool) -> None:
-    _update(user, interview, "set_pace", self_paced=self_paced)
+    _update(user, interview, Action.SET_PACE, self_paced=self_paced)
 
 
 def refuse_withdrawn(interview: Interview) -> None:
@@ -106,7 +109,7 @@ def save_text(
     if len(text) > MAX_ANSWER_LENGTH:
         raise InputError(f"An answer holds at most {MAX_ANSWER_LENGTH:,} characters. Shorten it.")
     question, step = (place, place.step) if isinstance(place, Question) else (None, place)
-    with change(user, study, "save_text", Right.INTERVIEW) as entry:
+    with change(user, study, Action.SAVE_TEXT, Right.INTERVIEW) as entry:
         refuse_withdrawn(interview)
         source, _ = (
             Source.objects.of(study)
@@ -135,7 +138,7 @@ def save_response(user: User | Guest, interview: Interview, question: Question, 
         and all(v is None or (type(v) is int and v in options) for v in value)
     ):
         raise InputError("That is not one of this question's options.")
-    with change(user, study, "save_response", Right.INTERVIEW) as entry:
+    with change(user, study, Action.SAVE_RESPONSE, Right.INTERVIEW) as entry:
         refuse_withdrawn(interview)
         responses = Response.objects.of(study)
         entry.about(

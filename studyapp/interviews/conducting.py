@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from pipeline.errors import InputError
 from studyapp.core.access import Guest, Right, change
+from studyapp.core.models import Action
 from studyapp.interviews.actions import refuse_withdrawn
 from studyapp.interviews.models import Event, Interview, Step
 
@@ -24,7 +25,7 @@ _ANYONE = {"range", "zoom", "pointer"}
 def happen(user: User | Guest, interview: Interview, kind: str, value: Any = None) -> Interview:
     """Apply and log one event. A participant may zoom and point, and do the rest only when self-paced."""
     study, guest = interview.study, isinstance(user, Guest)
-    with change(user, study, "conduct", Right.INTERVIEW) as entry:
+    with change(user, study, Action.CONDUCT, Right.INTERVIEW) as entry:
         interview = Interview.objects.of(study).select_for_update().get(pk=interview.pk)
         refuse_withdrawn(interview)
         if guest and not (kind in _ANYONE or interview.self_paced):

@@ -12,7 +12,7 @@ from django.db.models import Max
 
 from pipeline.errors import InputError
 from studyapp.core.access import Right, change
-from studyapp.core.models import Change, Study
+from studyapp.core.models import Action, Change, Study
 from studyapp.core.names import clean_name
 from studyapp.interviews.marks import copy_marks
 from studyapp.interviews.models import Guide, Picture, Question, Step
@@ -61,7 +61,7 @@ class StepContent:
 
 def create_guide(user: User, study: Study, title: str, steps: Sequence[StepContent]) -> Guide:
     """Under a title that exists, it is that guide's next version."""
-    with change(user, study, "create_guide", Right.INTERVIEW) as entry:
+    with change(user, study, Action.CREATE_GUIDE, Right.INTERVIEW) as entry:
         title, guides = clean_name(title, "a guide"), Guide.objects.of(study)
         version = guides.filter(title=title).aggregate(last=Max("version", default=0))["last"] + 1
         guide = guides.create(study=study, title=title, version=version)
@@ -81,7 +81,7 @@ def next_version(user: User, guide: Guide) -> Guide:
 
 
 def add_step(user: User, guide: Guide, content: StepContent) -> Step:
-    with _editing(user, guide, "add_step") as entry:
+    with _editing(user, guide, Action.ADD_STEP) as entry:
         return entry.about(append(user, guide, content))
 
 
@@ -91,13 +91,13 @@ def append(user: User, guide: Guide, content: StepContent) -> Step:
 
 
 def edit_step(user: User, step: Step, content: StepContent) -> Step:
-    with _editing(user, step.guide, "edit_step") as entry:
+    with _editing(user, step.guide, Action.EDIT_STEP) as entry:
         step.questions.all().delete()
         return entry.about(_write(user, step, content))
 
 
 def move_step(user: User, step: Step, by: int) -> None:
-    with _editing(user, step.guide, "move_step") as entry:
+    with _editing(user, step.guide, Action.MOVE_STEP) as entry:
         steps = list(step.guide.steps.all())
         place = steps.index(step)
         steps.insert(max(place + by, 0), steps.pop(place))
@@ -108,7 +108,7 @@ def move_step(user: User, step: Step, by: int) -> None:
 
 
 def remove_step(user: User, step: Step) -> None:
-    with _editing(user, step.guide, "remove_step") as entry:
+    with _editing(user, step.guide, Action.REMOVE_STEP) as entry:
         entry.about(step).delete()
 
 
@@ -126,7 +126,7 @@ def add_picture(user: User, study: Study, file: IO[bytes]) -> Picture:
         raise InputError("That is not a picture of up to 50 megapixels. Save it as PNG or JPEG.") from None
     upright.thumbnail((2560, 2560))
     Image.frombytes("RGBA", upright.size, upright.tobytes()).save(content, "PNG")
-    with change(user, study, "add_picture", Right.INTERVIEW) as entry:
+    with change(user, study, Action.ADD_PICTURE, Right.INTERVIEW) as entry:
         return entry.about(Picture.objects.of(study).create(study=study, content=content.getvalue()))
 
 
@@ -137,7 +137,7 @@ def prepare_figures(steps: Iterable[Step]) -> None:
 
 
 @contextmanager
-def _editing(user: User, guide: Guide, action: str) -> Iterator[Change]:
+def _editing(user: User, guide: Guide, action: Action) -> Iterator[Change]:
     with change(user, guide.study, action, Right.INTERVIEW) as entry:
         if Guide.objects.of(guide.study).select_for_update().get(pk=guide.pk).in_use:
             raise InputError("An interview has used this version, so it cannot change. Start the next version.")

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 
 from pipeline.errors import InputError
 from studyapp.core.access import Right, change
-from studyapp.core.models import Study
+from studyapp.core.models import Action, Study
 from studyapp.core.names import clean_name, find_named
 from studyapp.interviews.models import GROUPS, Participant
 
@@ -21,7 +21,7 @@ def save_participant(
 ) -> Participant:
     """`values` are its attributes and consents."""
     study = participant.study
-    with change(user, study, "save_participant", Right.INTERVIEW) as entry:
+    with change(user, study, Action.SAVE_PARTICIPANT, Right.INTERVIEW) as entry:
         pseudonym = clean_name(pseudonym, "a participant")
         if Participant.objects.of(study).filter(pk=participant.pk, withdrawn__isnull=False).exists():
             raise InputError(f"{participant} has withdrawn. Use a new pseudonym.")

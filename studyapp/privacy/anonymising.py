@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from analysis.qualitative.privacy.phrases import PhraseFinder
 from studyapp.core.access import Right, change
 from studyapp.core.backups import automatic
-from studyapp.core.models import Study
+from studyapp.core.models import Action, Study
 from studyapp.interviews.actions import refuse_withdrawn
 from studyapp.interviews.models import Identity, Interview
 from studyapp.privacy import erasing
@@ -63,7 +63,7 @@ def approve(
     `reviewed` is the checksum of the `review` of these terms that the user saw, and `keys` are the ticked occurrences.
     """
     study = interview.study
-    with change(user, study, "anonymise", Right.INTERVIEW) as entry:
+    with change(user, study, Action.ANONYMISE, Right.INTERVIEW) as entry:
         refuse_withdrawn(interview)
         chosen = review(interview, terms).chosen(reviewed, keys) if terms else []
         if chosen:

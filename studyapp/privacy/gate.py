@@ -16,7 +16,7 @@ from analysis.qualitative.privacy.shared_runs import Run, runs_among, runs_of, s
 from pipeline.errors import InputError
 from studyapp.coding.models import Code, Quotation
 from studyapp.core.access import Right, change, rights_of
-from studyapp.core.models import Study, StudyData
+from studyapp.core.models import Action, Study, StudyData
 from studyapp.interviews.models import Identity
 from studyapp.privacy.consent import Use, permission_for
 from studyapp.privacy.texts import Text, marks_of, spoken_texts, written_texts
@@ -107,7 +107,7 @@ def release(
         raise PermissionDenied
     gate = Gate(study, use)
     content = write(gate)  # Outside the transaction, which would hold up everyone else.
-    with change(user, study, "export", needs) as entry:
+    with change(user, study, Action.EXPORT, needs) as entry:
         if not gate.permission.checksums.items() <= permission_for(study, use).checksums.items():
             raise InputError("An interview or its consent changed while the file was being written. Try again.")
         entry.about(study, action=what)

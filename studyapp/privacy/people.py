@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from analysis.qualitative.privacy.names import forms_of_person, is_full_name
 from pipeline.errors import InputError
 from studyapp.core.access import Right, change
-from studyapp.core.models import Study
+from studyapp.core.models import Action, Study
 from studyapp.interviews.models import Identity, Participant
 from studyapp.interviews.people import groups_of
 
@@ -34,7 +34,7 @@ def names_among(study: Study, speaker_labels: Iterable[str]) -> list[str]:
 
 def save_identity(user: User, participant: Participant, name: str, contact: str) -> Identity:
     study = participant.study
-    with change(user, study, "save_identity", Right.IDENTIFY) as entry:
+    with change(user, study, Action.SAVE_IDENTITY, Right.IDENTIFY) as entry:
         if Participant.objects.of(study).get(pk=participant.pk).withdrawn:
             raise InputError(f"{participant} has withdrawn, so their name is not stored again.")
         identity, _ = Identity.objects.of(study).update_or_create(

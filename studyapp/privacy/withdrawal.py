@@ -12,7 +12,7 @@ from pipeline.errors import InputError
 from studyapp.coding.models import Memo
 from studyapp.core.access import Right, change
 from studyapp.core.backups import automatic
-from studyapp.core.models import Study
+from studyapp.core.models import Action, Study
 from studyapp.interviews.marks import mark
 from studyapp.interviews.models import Identity, Participant, Source
 from studyapp.privacy import erasing
@@ -41,7 +41,7 @@ def withdraw(
     `reviewed` is the checksum of the review of their `Traces` that the owner saw, and `keys` are the ticked ones.
     """
     study = participant.study
-    with change(user, study, "withdraw", Right.IDENTIFY) as entry:
+    with change(user, study, Action.WITHDRAW, Right.IDENTIFY) as entry:
         participant.refresh_from_db()
         if participant.withdrawn:
             raise InputError(f"{participant} has withdrawn already.")

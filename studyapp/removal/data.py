@@ -14,7 +14,7 @@ from pipeline import storage
 from pipeline.errors import InputError
 from studyapp.conjectures.models import Attempt
 from studyapp.core.access import change_by_owner_of_data
-from studyapp.core.models import Job, Study
+from studyapp.core.models import Action, Job, Study
 from studyapp.core.names import find_named
 from studyapp.interviews.guides import prepare_figures
 from studyapp.interviews.models import Step
@@ -25,7 +25,6 @@ from studyapp.runs.access import AnySubject, change_to
 from studyapp.runs.models import DataChange, Import, MarkedMoment, Patient, Run, Seal, SegmentImport, SegmentSet, Stored
 
 SubjectRow = TypeVar("SubjectRow", Patient, SegmentSet)
-Action = DataChange.Action
 
 
 def _uses_of(runs: QuerySet[Run], subjects: Iterable[AnySubject]) -> list[Uses]:
@@ -80,7 +79,9 @@ class RunThing(Thing[Run]):
         return consequences
 
     def _changing(self, is_removal: bool) -> AbstractContextManager[object]:
-        return change_to(self.user, self.row.subject, Action.REMOVE_RUN if is_removal else Action.RENAME_RUN)
+        return change_to(
+            self.user, self.row.subject, DataChange.Action.REMOVE_RUN if is_removal else DataChange.Action.RENAME_RUN
+        )
 
     def _set_name(self, name: str) -> None:
         super()._set_name(name)
@@ -94,7 +95,7 @@ class _SubjectThing(Thing[SubjectRow]):
     must_type_name = True
 
     def _changing(self, is_removal: bool) -> AbstractContextManager[object]:
-        return change_to(self.user, self.row, Action.REMOVE if is_removal else Action.RENAME)
+        return change_to(self.user, self.row, DataChange.Action.REMOVE if is_removal else DataChange.Action.RENAME)
 
     def _set_name(self, name: str) -> None:
         """The old name may have been a real one, so it also goes from wherever the program itself wrote it."""
@@ -229,10 +230,10 @@ class Share(Thing[Patient | SegmentSet]):
         return own.filter(patient=self.row) if isinstance(self.row, Patient) else own.none()
 
     def _changing(self, is_removal: bool) -> AbstractContextManager[object]:
-        return change_to(self.user, self.row, Action.UNSHARE, self.study)
+        return change_to(self.user, self.row, DataChange.Action.UNSHARE, self.study)
 
     def _delete(self, consequences: Consequences) -> None:
         self._uses().release(self.user)
-        with change_by_owner_of_data(self.user, self.study, "remove_patient") as entry:
+        with change_by_owner_of_data(self.user, self.study, Action.REMOVE_PATIENT) as entry:
             self._seals.delete()
             entry.about(self.row).studies.remove(self.study)

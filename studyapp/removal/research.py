@@ -16,7 +16,7 @@ from studyapp.conjectures.actions import delete_conjectures
 from studyapp.conjectures.models import Conjecture
 from studyapp.core.access import Right, change, locked_for, rights_of
 from studyapp.core.backups import automatic
-from studyapp.core.models import Job, Study
+from studyapp.core.models import Action, Job, Study
 from studyapp.core.names import find_named
 from studyapp.interviews.models import Guide, Identity, Interview, Participant, Picture, Source, Step
 from studyapp.privacy import erasing
@@ -240,7 +240,7 @@ class WholeStudy(Thing[Study]):
                 DataChange.of(self.user, DataChange.Action.REMOVE, self.row).save()
                 yield None
         else:
-            with change(self.user, self.row, "rename_study", Right.MANAGE) as entry:
+            with change(self.user, self.row, Action.RENAME_STUDY, Right.MANAGE) as entry:
                 yield entry.about(self.row)
 
     def _set_name(self, name: str) -> None:

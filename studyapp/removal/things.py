@@ -13,7 +13,7 @@ from django.db import models
 from pipeline.errors import InputError
 from pipeline.storage import checksum
 from studyapp.core.access import Right, change
-from studyapp.core.models import Study, StudyData
+from studyapp.core.models import Action, Study, StudyData
 from studyapp.core.names import MAX_NAME_LENGTH, clean_name
 from studyapp.core.submissions import StalePage
 
@@ -135,7 +135,7 @@ class StudyThing(Thing[StudyRow]):
     @contextmanager
     def _changing(self, is_removal: bool) -> Iterator[object]:
         self.check_right()
-        action = f"{'remove' if is_removal else 'rename'}_{self.noun}"
+        action = Action(f"remove_{self.noun}" if is_removal else f"rename_{self.noun}")
         with change(self.user, self.study, action, self.needs) as entry:
             entry.about(self.row)
             yield entry

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from studyapp.conjectures.actions import delete_conjectures
 from studyapp.conjectures.models import Attempt, Conjecture
 from studyapp.core.access import change_by_owner_of_data, studies_of
-from studyapp.core.models import Job, Study
+from studyapp.core.models import Action, Job, Study
 from studyapp.interviews.models import Step
 from studyapp.interviews.steps import REMOVED
 from studyapp.removal.things import Consequences, counted
@@ -56,7 +56,7 @@ class Uses:
                 step.save(update_fields=["others"])
         if not self:
             return
-        with change_by_owner_of_data(user, self.study, "lose_runs") as entry:
+        with change_by_owner_of_data(user, self.study, Action.LOSE_RUNS) as entry:
             Attempt.objects.of(self.study).filter(pk__in=[attempt.pk for attempt in self.results]).update(rows=[])
             delete_conjectures(self.conjectures)
             self.steps.update(run=None, shows=REMOVED.key, moment="", others=[])

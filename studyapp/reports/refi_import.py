@@ -12,7 +12,7 @@ from analysis.qualitative.refi import project as refi
 from studyapp.coding.models import COLOURS, Code, Coder, Coding, Link, Memo, Quotation
 from studyapp.core.access import Right, change
 from studyapp.core.actions import create_study
-from studyapp.core.models import Study
+from studyapp.core.models import Action, Study
 from studyapp.interviews.marks import interviews_behind, mark
 from studyapp.interviews.models import Interview, Participant, Source
 from studyapp.privacy.approval import record_approvals
@@ -36,7 +36,7 @@ def import_project(user: User, project: refi.Project, study: Study | None = None
     """Add a project to a study, or make a new one of it. What a study has had, by its GUID, is not added again."""
     if study is None:
         study = create_study(user, _unused(project.name, _folded(Study.objects.values_list("name", flat=True))))
-    with change(user, study, "import_project", Right.MANAGE) as entry:
+    with change(user, study, Action.IMPORT_PROJECT, Right.MANAGE) as entry:
         counts = _Importer(user, study, project).run()
         return entry.about(study, **asdict(counts)), counts
 

@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 
 from pipeline.errors import InputError
 from studyapp.core.access import Right, change
-from studyapp.core.models import Study
+from studyapp.core.models import Action, Study
 from studyapp.runs.access import change_to
 from studyapp.runs.kinds import IMPORTED
 from studyapp.runs.models import DataChange, Patient, Seal, SegmentSet
@@ -14,7 +14,7 @@ from studyapp.runs.sharing import share
 def seal(user: User, study: Study, patient: Patient, last: int | None = None) -> Seal:
     """Seal the `last` lead seizures with all the time that leads up to them, or else the whole patient."""
     with (
-        change(user, study, "seal", Right.MANAGE) as entry,
+        change(user, study, Action.SEAL, Right.MANAGE) as entry,
         change_to(user, patient, DataChange.Action.SEAL, study),
     ):
         share(user, study, [patient])

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from pipeline.errors import InputError
 from studyapp.core.access import Right, change
-from studyapp.core.models import Study
+from studyapp.core.models import Action, Study
 from studyapp.runs.access import AnySubject, change_to, may_manage
 from studyapp.runs.models import DataChange
 
@@ -21,7 +21,7 @@ def share(user: User, study: Study, subjects: Iterable[AnySubject]) -> None:
         if not may_manage(user, subject):
             raise InputError(f"{subject} is not in this study, and only its owner or an administrator can add it.")
         with (
-            change(user, study, "add_patient", Right.VIEW) as entry,
+            change(user, study, Action.ADD_PATIENT, Right.VIEW) as entry,
             change_to(user, subject, DataChange.Action.SHARE, study),
         ):
             subject.studies.add(study)

@@ -13,7 +13,7 @@ from analysis.qualitative.transcripts.files import plain_text
 from pipeline.errors import InputError
 from pipeline.storage import checksum
 from studyapp.core.access import Right, change
-from studyapp.core.models import Study
+from studyapp.core.models import Action, Study
 from studyapp.core.names import clean_name
 from studyapp.interviews.actions import StaleText, refuse_withdrawn, source_edited
 from studyapp.interviews.conducting import event_at
@@ -27,7 +27,7 @@ turns_aligned = Signal()
 
 def interview_for(user: User, study: Study, pseudonym: str, file_name: str = "") -> Interview:
     """For a transcript that belongs to no interview yet. A file's name is used only if it looks like a pseudonym."""
-    with change(user, study, "add_interview", Right.INTERVIEW) as entry:
+    with change(user, study, Action.ADD_INTERVIEW, Right.INTERVIEW) as entry:
         taken = {name.casefold() for name in Participant.objects.of(study).values_list("pseudonym", flat=True)}
         stem = re.fullmatch(r"([A-Za-z]{1,2}[-_]?\d{1,4})(\.\w+)?", file_name)
         pseudonym = pseudonym or (stem[1] if stem else next(f"P{n}" for n in count(1) if f"p{n}" not in taken))
@@ -53,7 +53,7 @@ def text_of(turns: Sequence[transcripts.Turn]) -> str:
 def add_transcript(user: User, interview: Interview, turns: Sequence[transcripts.Turn], offset: float = 0) -> Source:
     """The file's name is not kept, since it is often the participant's."""
     study = interview.study
-    with change(user, study, "add_transcript", Right.INTERVIEW) as entry:
+    with change(user, study, Action.ADD_TRANSCRIPT, Right.INTERVIEW) as entry:
         refuse_withdrawn(interview)
         earlier = interview.sources.filter(kind=Source.Kind.TRANSCRIPT)
         if earlier.filter(text=text_of(turns)).exists():
@@ -100,7 +100,7 @@ def _align(source: Source) -> None:
 
 
 def set_offset(user: User, source: Source, offset: float) -> Source:
-    with change(user, source.study, "set_offset", Right.INTERVIEW) as entry:
+    with change(user, source.study, Action.SET_OFFSET, Right.INTERVIEW) as entry:
         source.offset = offset
         source.save(update_fields=["offset"])
         _align(source)
@@ -109,7 +109,7 @@ def set_offset(user: User, source: Source, offset: float) -> Source:
 
 def assign(user: User, turn: Turn, question: Question | None) -> None:
     """Without a question, the turn goes by its time or its neighbour again."""
-    with change(user, turn.study, "assign_turn") as entry:
+    with change(user, turn.study, Action.ASSIGN_TURN) as entry:
         turn.question, turn.step, turn.by_hand = question, question.step if question else None, bool(question)
         entry.about(turn).save()
         _align(turn.source)
@@ -117,7 +117,7 @@ def assign(user: User, turn: Turn, question: Question | None) -> None:
 
 def rename_speakers(user: User, source: Source, names: dict[str, str]) -> None:
     """Two speakers who get the same name are merged."""
-    with change(user, source.study, "rename_speakers") as entry:
+    with change(user, source.study, Action.RENAME_SPEAKERS) as entry:
         source = Source.objects.of(source.study).get(pk=source.pk)
         renamed = {old: new and clean_name(new, "a speaker") for old, new in names.items() if old != new}
         entry.remember(source, *source.turns.filter(speaker__in=renamed))
@@ -137,7 +137,7 @@ def relabel(source: Source, speakers: Mapping[str, str]) -> None:
 
 def correct(user: User, source: Source, start: int, end: int, revision: int, words: str, speaker: str = "") -> None:
     """Replace the passage [start, end) of that revision, and its speaker if it is a turn."""
-    with change(user, source.study, "correct_text") as entry:
+    with change(user, source.study, Action.CORRECT_TEXT) as entry:
         source = Source.objects.of(source.study).select_for_update().get(pk=source.pk)
         if source.revision != revision or not start <= end <= len(source.text):
             raise StaleText(source)

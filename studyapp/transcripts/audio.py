@@ -17,6 +17,7 @@ from pipeline.errors import InputError
 from pipeline.progress import Progress
 from studyapp.core import jobs
 from studyapp.core.access import Right, change
+from studyapp.core.models import Action
 from studyapp.interviews import conducting
 from studyapp.interviews.models import Interview
 from studyapp.transcripts.actions import add_transcript
@@ -68,7 +69,7 @@ def _write(recording: Recording, path: Path, chunks: Iterable[bytes]) -> None:
 def add_piece(user: User, interview: Interview, key: uuid.UUID, number: int, age: float, content: bytes) -> Recording:
     """The browser sends numbered pieces in order, and may repeat one. `age` is how long ago it began to record."""
     study = interview.study
-    with change(user, study, "record_audio", Right.INTERVIEW) as entry:
+    with change(user, study, Action.RECORD_AUDIO, Right.INTERVIEW) as entry:
         interview = _consenting(interview)
         recording = interview.recordings.filter(key=key).first()
         if recording is None and number == 0 and not Recording.unscoped.filter(key=key).exists():
@@ -95,7 +96,7 @@ def upload(user: User, interview: Interview, file: UploadedFile, offset: float) 
     draft = recording.path.with_name(f".{recording.path.name}.partial")
     try:
         _write(recording, draft, file.chunks())  # Outside the transaction, which would hold up everyone else.
-        with change(user, interview.study, "upload_audio", Right.INTERVIEW) as entry:
+        with change(user, interview.study, Action.UPLOAD_AUDIO, Right.INTERVIEW) as entry:
             _consenting(interview)
             recording.save()
             draft.replace(recording.path)
@@ -108,7 +109,7 @@ def upload(user: User, interview: Interview, file: UploadedFile, offset: float) 
 
 def delete(user: User, recording: Recording) -> None:
     """Delete the audio for good. Its row stays, so that the interview's page can say that there was some."""
-    with change(user, recording.study, "delete_audio", Right.INTERVIEW) as entry:
+    with change(user, recording.study, Action.DELETE_AUDIO, Right.INTERVIEW) as entry:
         if recording.job:
             jobs.cancel(recording.job)
         recording.deleted = timezone.now()
@@ -126,7 +127,7 @@ def discard(recordings: Iterable[Recording]) -> None:
 
 
 def start_transcribing(user: User, recording: Recording, language: str = "") -> None:
-    with change(user, recording.study, "start_transcribing", Right.INTERVIEW) as entry:
+    with change(user, recording.study, Action.START_TRANSCRIBING, Right.INTERVIEW) as entry:
         _consenting(recording.interview)
         recording.refresh_from_db()
         if recording.deleted or recording.transcript or (recording.job and recording.job.active):

@@ -8,11 +8,13 @@ from studyapp.core.models.accounts import (
     LoginAttempt,
     PasswordLink,
 )
+from studyapp.core.models.actions import Action
 from studyapp.core.models.changes import Change, Snapshot, image_of
 from studyapp.core.models.jobs import Job
 from studyapp.core.models.studies import Membership, ScopedManager, Study, StudyData
 
 __all__ = [
+    "Action",
     "Change",
     "GeneratedPassword",
     "HeldMembership",

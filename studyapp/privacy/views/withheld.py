@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 
 from pipeline.storage import checksum
 from studyapp.core.access import Request, Right, change, requires
-from studyapp.core.models import Study
+from studyapp.core.models import Action, Study
 from studyapp.core.submissions import StalePage
 from studyapp.interviews.marks import marks_on
 from studyapp.interviews.models import Interview
@@ -18,7 +18,7 @@ from studyapp.privacy.texts import Text
 def withheld(request: Request, study: Study) -> HttpResponse:
     """A POST clears the marks of one text, which the owner has found to hold nobody's words."""
     if request.method == "POST":
-        with change(request.user, study, "clear_mark", Right.MANAGE) as entry:
+        with change(request.user, study, Action.CLEAR_MARK, Right.MANAGE) as entry:
             text = _withheld_texts(study).get(request.POST.get("reviewed", ""))
             if text is None:
                 raise StalePage("That text has changed, or is no longer withheld. Open the page again.")
