@@ -16,6 +16,14 @@ from studyapp import home
 from studyapp.core.models import GeneratedPassword
 
 
+def importer() -> User:
+    """Return whom a command imports data as. Until there is an administrator, that is an unsaved one with no name.
+
+    So importing makes no account, and the data belongs to whichever administrators come later.
+    """
+    return User.objects.filter(is_superuser=True).order_by("pk").first() or User(is_superuser=True)
+
+
 def first_account() -> User:
     """Return the administrator whom commands act as. Whoever runs a command can open the database anyway."""
     return User.objects.filter(is_superuser=True).order_by("pk").first() or ensure_administrator("admin")

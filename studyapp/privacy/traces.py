@@ -142,8 +142,10 @@ class Traces:
         is_long = len(words_of(words)) >= SURELY_QUOTED
         if runs <= scripted:
             return False
-        if not _is_speech(text):
+        if not isinstance(text, SpokenText):
             return is_long or not runs <= said
+        if text.kind == Source.Kind.NOTES:
+            return is_long
         # What another participant says is theirs, however like it is. An interviewer may have quoted this one.
         turn = Turn.objects.of(self.study).filter(source=text.pk, start__lte=start).last()
         return is_long and turn is not None and self._is_interviewer(turn.speaker)

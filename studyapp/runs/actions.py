@@ -65,7 +65,7 @@ def find_patient(name: str) -> Patient | None:
 def _patient_to_write(user: User, name: str, simulated: bool = False) -> Patient:
     """The patient of that name, who is made for this user if there is none."""
     known = find_patient(name)
-    return known or Patient.objects.create(name=clean_name(name, "a patient"), simulated=simulated, owner=user)
+    return known or Patient.objects.create(name=clean_name(name, "a patient"), simulated=simulated, owner_id=user.pk)
 
 
 def already_imported(user: User, name: str, source: Source, replace: bool) -> Dataset | None:

@@ -66,8 +66,9 @@ def in_order(runs: QuerySet[Run]) -> list[Run]:
 
 def groups(patients: QuerySet[Patient]) -> list[Group]:
     """Return the latest runs by model, with real patients before simulated ones and larger groups first."""
-    from analysis.chance.cohort import holm, summarise
+    from analysis.chance.cohort import summarise
     from analysis.corners import find_corners
+    from analysis.inference import holm
 
     grouped: dict[tuple[str, bool], dict[Run, Score]] = defaultdict(dict)
     for run in in_order(latest_runs(patients)):

@@ -33,7 +33,7 @@ def _store(
     name, fingerprint = clean_name(name[: MAX_NAME_LENGTH - 6], "the segments"), checksum(segments.checksum, until)
     if known := SegmentSet.objects.filter(managed_by(user), checksum=fingerprint).first():
         return known
-    row = SegmentSet(checksum=fingerprint, simulated=segments.simulated, cut_until=until, owner=user)
+    row = SegmentSet(checksum=fingerprint, simulated=segments.simulated, cut_until=until, owner_id=user.pk)
     with storing() as folder_for:
         segments.save(folder_for(row))
         with transaction.atomic():

@@ -44,3 +44,11 @@ def world(table_folder, client):
     made = make_world(table_folder)
     client.force_login(made.owner)
     return made
+
+
+@pytest.fixture
+def admins_world(world):
+    """The world, whose owner is an administrator and so sees whatever a command imports."""
+    world.owner.is_superuser = True
+    world.owner.save()
+    return world

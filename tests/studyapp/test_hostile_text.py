@@ -44,7 +44,6 @@ def world(client, tmp_path):
     people.save_participant(
         made.owner, made.participant, made.participant.pseudonym, made.participant.group, attributes=attributes
     )
-    save_identity(made.owner, made.participant, "<blink>Zelda", "<blink>ward")
     codebook.describe(
         made.owner, made.theme, made.theme.name, hostile("why"), examples=hostile("e"), lesson=hostile("l")
     )
@@ -85,7 +84,8 @@ def check_file(content, suffix):
     return HOSTILE in unescape(text)
 
 
-def test_pages_and_figures(world, client, work, command, tmp_path):
+def test_pages_and_figures(world, admins_world, client, work, command, tmp_path):
+    save_identity(world.owner, world.participant, hostile("name"), hostile("contact"))
     name = hostile("file").replace("\\", "")
     for url, content in (("/import/", b"junk"), ("/segments/", b"junk")):
         client.post(url, {"upload": SimpleUploadedFile(f"{name}.csv", content), "name": hostile("upload")})

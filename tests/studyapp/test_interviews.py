@@ -82,6 +82,7 @@ def test_a_used_guide_is_fixed_and_its_next_version_can_be_edited(world, client)
     assert [step.title for step in world.interview.steps()] == ["Opening", "Plot", "Weights"]
 
 
+@pytest.mark.usefixtures("admins_world")
 def test_a_step_that_cannot_be_shown_is_refused_and_what_was_typed_stays(world, client, command, tmp_path):
     (imported,) = command("import_output", output_patient(tmp_path / "other"), "--sop", 30)["runs"]
     url = reverse("add_step", args=[world.study.pk, guides.next_version(world.owner, world.guide).pk])

@@ -35,6 +35,7 @@ def test_the_admin_action_retrains_in_the_background_and_overlays_the_result(wor
     assert [run["run"] for run in command("scores")["runs"]] == [world.run.pk]
 
 
+@pytest.mark.usefixtures("admins_world")
 def test_imported_output_cannot_be_retrained(world, client, command, tmp_path):
     command("import_output", output_patient(tmp_path / "other"), "--sop", 30)
     conjecture = actions.raise_conjecture(world.owner, world.study, "Sleep.", Run.objects.get(model="imported"))

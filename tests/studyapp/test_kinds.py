@@ -16,7 +16,7 @@ from tests.builders import output_patient
 
 
 @pytest.fixture
-def runs(world, command, tmp_path):
+def runs(world, admins_world, command, tmp_path):
     """One run of each kind, by the kind's key."""
     imported = command("import_output", output_patient(tmp_path / "theirs"), "--sop", 30)["runs"][0]
     classified = command("classify", "planted", "--model", "xgboost", "--holdout")

@@ -1,6 +1,7 @@
 """A patient is their owner's, and is seen through the studies that the owner added them to."""
 
 import pytest
+from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
@@ -124,3 +125,9 @@ def test_a_corrected_seizure_list_leaves_no_current_score(command, real_data):
     assert command("train", "P")["runs"][0]["predicted"] == 5
     command("import_patient", case / "corrected", "--name", "P", "--replace")
     assert command("scores")["runs"] == []
+
+
+def test_importing_by_command_makes_no_account(command, table_folder):
+    command("import_patient", table_folder)
+    assert not User.objects.exists()
+    assert Patient.objects.get().owner is None

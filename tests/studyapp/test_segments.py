@@ -46,6 +46,7 @@ def test_ablation_explain_conjecture_and_report(command, tmp_path):
     assert "without entropy" in (tmp_path / "r.html").read_text("utf-8")
 
 
+@pytest.mark.usefixtures("admins_world")
 def test_a_seal_hides_segments_that_were_cut_before_it(world, command, client):
     run = Run.objects.get(pk=command("classify", "planted", *QUICK, "--holdout")["run"])
     figure = f"{run.get_absolute_url()}segment_lime.json"

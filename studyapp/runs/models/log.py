@@ -24,7 +24,8 @@ class DataChange(models.Model):
         RENAME_RUN = "rename_run", "Renamed a run"
         REMOVE_RUN = "remove_run", "Removed a run"
 
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    """None for a command that ran before there was any administrator."""
     time = models.DateTimeField(auto_now_add=True)
     action = models.CharField(max_length=20, choices=Action)
     subject = models.CharField(max_length=60)
@@ -41,4 +42,4 @@ class DataChange(models.Model):
     @classmethod
     def of(cls, user: User, action: Action, row: models.Model) -> Self:
         """An entry that is not saved yet."""
-        return cls(user=user, action=action, subject=row._meta.label_lower, subject_id=row.pk)
+        return cls(user_id=user.pk, action=action, subject=row._meta.label_lower, subject_id=row.pk)

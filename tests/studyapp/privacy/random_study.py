@@ -94,7 +94,7 @@ class RandomStudy:
         step = self.guide.steps.get()
         place = self.rng.choice([step, step.questions.get()])
         known = person.interview.sources.filter(step=step, question=None if place is step else place).first()
-        text = f"{known.text if known else ''} {self.saying(person)}. {BYSTANDER} Ask {self.mention()}."
+        text = f"{known.text if known else ''} {person.marker[-2:]} {self.mention()} {self.saying(person)}. {BYSTANDER}"
         self.said(
             person, interviews.save_text(self.user, person.interview, place, text, base=getattr(known, "revision", 0))
         )

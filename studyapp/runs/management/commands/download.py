@@ -6,7 +6,7 @@ from django.conf import settings
 
 from pipeline.recordings.download import CORPORA, download
 from studyapp.core import command
-from studyapp.core.accounts import first_account
+from studyapp.core.accounts import importer
 from studyapp.runs import options as shared
 
 
@@ -29,5 +29,5 @@ class Command(command.Command):
             folder = download(mirror or source.address, case, to or settings.HOME / "downloads" / corpus, progress)
         with self.step("Computing features") as progress:
             mains = options["mains_hz"] or (source.mains_hz,)
-            document, text = summary(import_path(first_account(), folder, options | {"mains_hz": mains}, progress))
+            document, text = summary(import_path(importer(), folder, options | {"mains_hz": mains}, progress))
         self.report(document | {"folder": str(folder), "credit": source.credit}, f"{text}\nData: {source.credit}.")

@@ -4,7 +4,7 @@ from typing import Any
 
 from pipeline.settings import Settings
 from studyapp.core import command
-from studyapp.core.accounts import first_account
+from studyapp.core.accounts import importer
 from studyapp.core.names import natural_order
 from studyapp.runs import options as shared
 from studyapp.runs.formatting import score_table
@@ -34,6 +34,6 @@ class Command(command.Command):
             keep_unrecorded=options["keep_unrecorded"],
         )
         runs = actions.import_outputs(
-            first_account(), {n: results[n] for n in sorted(results, key=natural_order)}, options["model"]
+            importer(), {n: results[n] for n in sorted(results, key=natural_order)}, options["model"]
         )
         self.report({"runs": [run.as_json() for run in runs]}, score_table(runs))

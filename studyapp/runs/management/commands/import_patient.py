@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from studyapp.core import command
-from studyapp.core.accounts import first_account
+from studyapp.core.accounts import importer
 from studyapp.runs import options as shared
 
 
@@ -22,5 +22,5 @@ class Command(command.Command):
         from studyapp.runs.importing import import_path, summary
 
         with self.step("Computing features") as progress:
-            datasets = import_path(first_account(), path, options, progress)
+            datasets = import_path(importer(), path, options, progress)
         self.report(*summary(datasets))

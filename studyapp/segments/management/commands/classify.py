@@ -6,7 +6,7 @@ from pipeline.errors import InputError
 from pipeline.progress import Progress
 from pipeline.segments.settings import CHOICES, PAPER_GRID, SegmentSettings, crossed
 from studyapp.core import command
-from studyapp.core.accounts import first_account
+from studyapp.core.accounts import importer
 from studyapp.core.names import find_named
 from studyapp.runs.formatting import score_table
 from studyapp.runs.models import Patient, SegmentSet
@@ -92,10 +92,10 @@ def _segments(
 
     path, name = Path(sources[0]), options["name"]
     if len(sources) > 1:
-        return actions.cut_segments(first_account(), list(map(named_patient, sources)), name, progress, wanted)
+        return actions.cut_segments(importer(), list(map(named_patient, sources)), name, progress, wanted)
     if not path.is_file() and not (path.is_dir() and holds_bonn(path)):
         if patient := find_named(Patient.objects.all(), path.resolve().name if path.is_dir() else sources[0]):
-            return actions.cut_segments(first_account(), [patient], name, progress, wanted)
+            return actions.cut_segments(importer(), [patient], name, progress, wanted)
         if known := find_named(SegmentSet.objects.all(), sources[0]):
             return known
         raise InputError(
@@ -103,5 +103,5 @@ def _segments(
             "Check the path, or import the patient first."
         )
     return actions.import_segments(
-        first_account(), path, name, options["label"], options["group"], options["seizure"], wanted
+        importer(), path, name, options["label"], options["group"], options["seizure"], wanted
     )
