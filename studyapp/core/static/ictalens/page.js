@@ -1,4 +1,4 @@
-// What every page needs: charts, confirmations, and a visible message when a request fails.
+// What every page needs: confirmations, and a visible message when a request fails.
 import { csrfToken } from "./csrf.js";
 
 const problem = document.getElementById("problem");
@@ -22,26 +22,6 @@ document.addEventListener("click", (event) => {
   const question = event.target.closest("[data-confirm]")?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
-
-function showCharts() {
-  const charts = document.querySelectorAll("[data-chart]:empty:not([data-stage-chart])");
-  if (charts.length) import("./chart.js").then(({ showChart }) => charts.forEach((chart) => chart.firstChild || showChart(chart)));
-}
-showCharts();
-document.addEventListener("htmx:afterSettle", showCharts);
-
-// The counterfactual's time follows the list of moments, and clicks on the time plot.
-const moment = document.getElementById("moment");
-if (moment) {
-  const list = moment.querySelector("select");
-  list.addEventListener("change", () => (moment.at.value = list.value));
-  moment.at.addEventListener("change", () => (list.value = ""));
-  document.addEventListener("timechosen", (event) => {
-    moment.at.value = event.detail;
-    moment.at.dispatchEvent(new Event("change", { bubbles: true }));
-    moment.parentElement.scrollIntoView({ behavior: "smooth", block: "nearest" });
-  });
-}
 
 // Recordings are large, so a form that uploads them shows how far it has come.
 document.addEventListener("submit", (event) => {

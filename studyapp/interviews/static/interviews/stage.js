@@ -1,9 +1,9 @@
 // What the console and the participant's screen share: each polls one state, and tells the server what it does.
 import { AnswerField } from "./answers.js";
-import { showChart } from "./chart.js";
-import { post } from "./csrf.js";
+import { showChart } from "../runs/chart.js";
+import { post } from "../ictalens/csrf.js";
 import { Item } from "./items.js";
-import { complain } from "./page.js";
+import { complain } from "../ictalens/page.js";
 
 const stage = document.getElementById("stage");
 const [waiting, offline] = ["waiting", "offline"].map((id) => document.getElementById(id));

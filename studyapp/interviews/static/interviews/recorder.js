@@ -1,5 +1,5 @@
 // Records in pieces. Each waits in IndexedDB until the server has it, so neither a reload nor an outage loses it.
-import { post } from "./csrf.js";
+import { post } from "../ictalens/csrf.js";
 
 const PIECE_MS = 1000;
 const result = (request) => new Promise((resolve, reject) => Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }));

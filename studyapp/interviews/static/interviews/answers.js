@@ -1,6 +1,6 @@
 // Saves answers as they are typed. Unsaved text also waits in this tab's session storage, so that
 // a reload while the server is away loses nothing; it is removed as soon as the server has it.
-import { post, randomKey } from "./csrf.js";
+import { post, randomKey } from "../ictalens/csrf.js";
 
 const PAUSE_MS = 300;
 const RETRY_MS = 2000;

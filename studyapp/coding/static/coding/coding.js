@@ -1,6 +1,6 @@
 // The coding page: applying codes, correcting passages, undoing, and what was on screen beside them.
-import { post } from "./csrf.js";
-import { complain } from "./page.js";
+import { post } from "../ictalens/csrf.js";
+import { complain } from "../ictalens/page.js";
 import { closePicker, inPicker, openPicker } from "./picker.js";
 import { make, Text } from "./text.js";
 

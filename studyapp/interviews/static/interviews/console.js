@@ -1,6 +1,6 @@
 // What only the interviewer has: the timer, audio, quick codes and conjectures, all by keyboard.
-import { post, randomKey } from "./csrf.js";
-import { complain } from "./page.js";
+import { post, randomKey } from "../ictalens/csrf.js";
+import { complain } from "../ictalens/page.js";
 import { setUpRecording } from "./recorder.js";
 import { go, happen, saved, state } from "./stage.js";
 

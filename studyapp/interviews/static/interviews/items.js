@@ -1,5 +1,5 @@
 // Saves ratings, choices and rankings. Like typed answers, one waits in session storage until the server has it.
-import { post } from "./csrf.js";
+import { post } from "../ictalens/csrf.js";
 
 export class Item {
   constructor(field) {
