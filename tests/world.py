@@ -60,7 +60,7 @@ def make_world(table_folder, name=lambda plain: plain):
     w.interview = interviews.start_interview(w.owner, w.guide, name("P1"), name("Neurologist"), **consents)
     w.participant, w.step = w.interview.participant, w.guide.steps.get(kind="time_plot")
     w.question, w.rating = w.step.questions.all()
-    w.interview = conducting.happen(w.owner, w.interview, "step", 1)
+    w.interview = conducting.record_event(w.owner, w.interview, "step", 1)
     interviews.issue_link(w.owner, w.interview, 8)
     interviews.save_response(w.owner, w.interview, w.rating, [3])
     w.answer = interviews.save_text(w.owner, w.interview, w.question, name(ANSWER))

@@ -24,7 +24,7 @@ from studyapp.core.forms import numbers
 from studyapp.core.models import Action, Study
 from studyapp.interviews import conducting
 from studyapp.interviews.actions import StaleText, refuse_withdrawn
-from studyapp.interviews.models import Interview, Source, Step
+from studyapp.interviews.models import Event, Interview, Source, Step
 from studyapp.transcripts import actions as transcripts
 from studyapp.transcripts.models import Turn
 
@@ -217,7 +217,7 @@ def quick_code(request: Request, study: Study, interview_id: int) -> HttpRespons
         words = chosen_words(request, interview)
         code = actions.code_for_words(entry, request.POST.get("code", ""), interview.pk, words[-1] if words else "")
         entry.before.clear()  # The event refers to the code, so the code stays.
-        conducting.log(interview, "code", code=code.pk, user=request.user.pk)
+        conducting.add_to_event_log(interview, Event.Kind.CODE, code=code.pk, user=request.user.pk)
         if words:
             actions.apply_code(request.user, *words, code)
         entry.about(interview, code=code.pk)

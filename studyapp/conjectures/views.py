@@ -21,7 +21,7 @@ from studyapp.core.forms import numbers
 from studyapp.core.models import Action, Study
 from studyapp.interviews import conducting
 from studyapp.interviews.actions import refuse_withdrawn
-from studyapp.interviews.models import Guide, Interview
+from studyapp.interviews.models import Event, Guide, Interview
 from studyapp.runs.access import runs_for, runs_of
 from studyapp.runs.forms import offer_runs
 from studyapp.runs.models import Run, Seal
@@ -71,7 +71,7 @@ def quick_conjecture(request: Request, study: Study, interview_id: int) -> HttpR
         conjecture = actions.raise_conjecture(
             request.user, study, claim, shown[-1].run, interview=interview, quotation=quotation, step=shown[-1]
         )
-        conducting.log(interview, "conjecture")
+        conducting.add_to_event_log(interview, Event.Kind.CONJECTURE)
         entry.about(conjecture)
     return HttpResponse(
         format_html('<a href="{}" target="_blank">{}</a> is raised.', conjecture.get_absolute_url(), conjecture)

@@ -22,7 +22,7 @@ from studyapp.interviews import actions as interviews
 from studyapp.interviews import conducting
 from studyapp.interviews.drafting import RATING
 from studyapp.interviews.guides import Item, StepContent, create_guide
-from studyapp.interviews.models import Guide
+from studyapp.interviews.models import Event, Guide
 from studyapp.privacy.anonymising import approve
 from studyapp.runs.models import Run
 from studyapp.runs.sharing import share
@@ -82,7 +82,7 @@ def _hold(user: User, guide: Guide, script: Fixture) -> None:
             coding.apply_code(user, answer, start, start + len(words), words, code)
         for item in rating:
             interviews.save_response(user, interview, item, [script["ratings"].pop(0) - 1])
-    conducting.happen(user, interview, "finish")
+    conducting.record_event(user, interview, Event.Kind.FINISH)
     coding.set_finished(user, interview, True)
     approve(user, interview)  # Invented words name nobody.
 

@@ -23,7 +23,7 @@ from studyapp.core.access import Guest, Request, Right, View, requires
 from studyapp.core.models import Study
 from studyapp.interviews import actions, conducting
 from studyapp.interviews.forms import TextForm
-from studyapp.interviews.models import Interview, Question, Step
+from studyapp.interviews.models import Event, Interview, Question, Step
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,10 @@ def _questions(seat: Seat, step: Step) -> dict[str, Any]:
 
 @require_POST
 def event(request: Request, seat: Seat) -> HttpResponse:
-    conducting.happen(seat.actor, seat.interview, request.POST.get("kind", ""), _value(request))
+    kind = request.POST.get("kind", "")
+    if kind not in Event.SENT_BY_SCREENS:
+        raise InputError(f"The kind of event must be one of: {', '.join(Event.SENT_BY_SCREENS)}.")
+    conducting.record_event(seat.actor, seat.interview, Event.Kind(kind), _value(request))
     return HttpResponse(status=204)
 
 

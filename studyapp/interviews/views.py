@@ -11,7 +11,7 @@ from studyapp.core.access import Request, Right, in_study
 from studyapp.core.models import Study
 from studyapp.interviews import actions, people
 from studyapp.interviews.forms import InterviewForm, LinkForm
-from studyapp.interviews.models import Guide, Interview
+from studyapp.interviews.models import Event, Guide, Interview
 
 _BUTTONS = {
     "revoke": actions.revoke_link,
@@ -58,6 +58,8 @@ def interview(request: Request, study: Study, interview_id: int) -> HttpResponse
         "link": request.build_absolute_uri(reverse("screen", args=[token])) if token else "",
         "form": LinkForm(request),
         "transcripts": interview.sources.filter(kind="transcript").defer("text"),
-        "events": interview.events.exclude(kind__in=("pointer", "question")).select_related("step")[:500],
+        "events": interview.events.exclude(kind__in=(Event.Kind.POINTER, Event.Kind.QUESTION)).select_related("step")[
+            :500
+        ],
     }
     return render(request, "interviews/interview.html", context)

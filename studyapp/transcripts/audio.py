@@ -19,7 +19,7 @@ from studyapp.core import jobs
 from studyapp.core.access import Right, change
 from studyapp.core.models import Action
 from studyapp.interviews import conducting
-from studyapp.interviews.models import Interview
+from studyapp.interviews.models import Event, Interview
 from studyapp.transcripts.actions import add_transcript
 from studyapp.transcripts.models import Recording
 
@@ -74,7 +74,7 @@ def add_piece(user: User, interview: Interview, key: uuid.UUID, number: int, age
         recording = interview.recordings.filter(key=key).first()
         if recording is None and number == 0 and not Recording.unscoped.filter(key=key).exists():
             if not interview.begun:
-                conducting.log(interview, "step")
+                conducting.add_to_event_log(interview, Event.Kind.STEP)
             offset = (timezone.now() - (interview.begun or timezone.now())).total_seconds() - age
             recording = Recording(
                 study=study, interview=interview, key=key, content_type=_content_type(content), offset=offset

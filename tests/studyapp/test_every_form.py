@@ -175,7 +175,7 @@ def busy(world, client, tmp_path):
     seal(owner, study, Patient.objects.create(name="sealed", owner=owner))
     conjectures.perform(owner, conjectures.new_attempt(owner, w.conjecture, Plan("drift")))
     conjectures.register(owner, conjectures.raise_conjecture(owner, study, "Registered.", w.run), Plan("sleep"))
-    conducting.happen(owner, interviews.start_interview(owner, w.guide, "P2"), "finish")
+    conducting.record_event(owner, interviews.start_interview(owner, w.guide, "P2"), "finish")
     interviews.set_pace(owner, interviews.start_interview(owner, w.guide, "P3"), True)
     twice = transcripts.add_transcript(owner, transcripts.interview_for(owner, study, "P4"), [Turn("A", 0, "One two")])
     coded(owner, twice, "One two", "only mine")

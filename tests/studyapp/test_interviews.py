@@ -150,6 +150,8 @@ def test_a_link_reaches_its_own_current_step_and_nothing_else(world, command, tm
         ("event", {"kind": "pointer", "value": "[0.5, 0.5]"}, 204),
         ("event", {"kind": "step", "value": 2}, 403),
         ("event", {"kind": "pointer", "value": "[NaN, {}]"}, 400),
+        ("event", {"kind": "dance"}, 400),
+        ("event", {"kind": "code"}, 400),
         (f"answers/{world.rating.pk}", {"value": "[4]"}, 204),
         (f"answers/{world.rating.pk}", {"value": "[5]"}, 400),
         (f"answers/{foreign.questions.last().pk}", {"value": "[1]"}, 404),

@@ -1,6 +1,7 @@
 """An interview, what happened in it, and what was answered."""
 
 import uuid
+from enum import StrEnum, auto
 
 from django.conf import settings
 from django.db import models
@@ -60,6 +61,10 @@ class Interview(StudyData):
         return [found[pk] for pk in self.order]
 
     @property
+    def current_step_id(self) -> int:
+        return self.order[self.position]
+
+    @property
     def elapsed(self) -> float:
         return ((self.finished or timezone.now()) - self.begun).total_seconds() if self.begun else 0.0
 
@@ -76,9 +81,34 @@ class Interview(StudyData):
 class Event(StudyData):
     """Something that happened on the screens, in seconds on the interview's clock."""
 
+    class Kind(StrEnum):
+        """What an event is. The log stores its name in lower case, so a name never changes."""
+
+        STEP = auto()
+        """A step was shown. The value is its position in the interview, from 0."""
+        QUESTION = auto()
+        """The talk turned to one of the step's questions. The value is its ID."""
+        RANGE = auto()
+        """A time plot was zoomed. The value is its first and last time, in ISO 8601."""
+        ZOOM = auto()
+        """An image was enlarged. The value is the centre, as shares of its width and height."""
+        POINTER = auto()
+        """Someone pointed at the figure. The value is the place, as shares of its width and height."""
+        MOMENT = auto()
+        """A moment of a time plot was opened. The value is the moment's key."""
+        FINISH = auto()
+        CODE = auto()
+        """The interviewer marked this time with a code. The screens stay as they are."""
+        CONJECTURE = auto()
+        """The interviewer noted a conjecture. The screens stay as they are."""
+
+    SENT_BY_SCREENS = (Kind.STEP, Kind.QUESTION, Kind.RANGE, Kind.ZOOM, Kind.POINTER, Kind.MOMENT, Kind.FINISH)
+    """The kinds that a browser may send. The server logs the others itself."""
+
     interview = models.ForeignKey(Interview, models.CASCADE, related_name="events")
     seconds = models.FloatField()
     kind = models.CharField(max_length=12)
+    """The value of an `Event.Kind`."""
     by_participant = models.BooleanField(default=False)
     step = models.ForeignKey(Step, models.PROTECT, null=True, related_name="+")
     view = models.JSONField(default=dict)

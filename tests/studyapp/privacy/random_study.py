@@ -71,7 +71,7 @@ class RandomStudy:
 
     def enrol(self, tag):
         interview = interviews.start_interview(self.user, self.guide, f"P{tag}")
-        interview = conducting.happen(self.user, interview, "step", 0)
+        interview = conducting.record_event(self.user, interview, "step", 0)
         person = Person(f"zorb{tag}", (f"Ymre{tag}", f"Qorv{tag}"), interview)
         save_identity(self.user, interview.participant, " ".join(person.name), person.identifiers[-1])
         return person

@@ -26,7 +26,7 @@ def in_files(client, world, words):
 
 def test_a_claim_from_the_console_is_withheld_before_and_after_its_speaker_withdraws(world, client):
     interview = start_interview(world.owner, world.guide, "P2")
-    conducting.happen(world.owner, interview, "step", 1)
+    conducting.record_event(world.owner, interview, "step", 1)
     client.post(address_of("quick_conjecture", interview), {"claim": "Zorbs do it"})
     assert in_files(client, world, "Zorbs") == []
     assert "without consent to quote: P2" in client.get(reverse("conjectures", args=[world.study.pk])).text
