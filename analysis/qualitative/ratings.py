@@ -15,13 +15,12 @@ from numpy.typing import NDArray
 from scipy import stats
 
 from analysis.inference import CONFIDENCE, exact_interval
+from analysis.qualitative.rating_scale import MIDDLE_POINT, POINTS
 from explanations.drawing import palette
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-POINTS = 5
-MIDDLE_POINT = 3
 PERMUTATIONS = 9999
 EVERYONE = "Everyone"
 _POINT_LABELS = ("1 (lowest)", "2", "3", "4", "5 (highest)")

@@ -14,10 +14,9 @@ from studyapp.coding.index import Codings, Ints, codings_of, distinct_counts, is
 from studyapp.coding.models import Coder, Finished
 from studyapp.coding.passages import passages_of
 from studyapp.core.models import Study
-from studyapp.interviews.models import Event, Interview, Participant, Step
+from studyapp.interviews.models import NO_GROUP, Event, Interview, Participant, Step
 
 FACETS = {"explanation": "Explanation", "model": "Model", "patient": "Patient", "group": "Group"}
-NO_GROUP = "No group"
 
 
 def facet_labels(study: Study, facet: str) -> dict[int, str]:

@@ -9,7 +9,7 @@ from django.shortcuts import render
 
 from studyapp.core.access import Request, in_study
 from studyapp.core.models import Study
-from studyapp.interviews.models import Question, Response
+from studyapp.interviews.models import NO_GROUP, Question, Response
 
 if TYPE_CHECKING:
     from analysis.qualitative.ratings import Ratings
@@ -28,7 +28,7 @@ def ratings_of(study: Study) -> dict[str, "Ratings"]:
     for response in _responses(study).filter(question__kind=Question.Kind.RATING):
         person, question, (index,) = response.interview.participant, response.question, response.value
         if index is not None:
-            row = person.pseudonym, person.group or "No group", question.step.explanation, index + 1
+            row = person.pseudonym, person.group or NO_GROUP, question.step.explanation, index + 1
             given[f"{question.text} ({question.labels[0]} to {question.labels[-1]})"].append(row)
     return {text: summarise(rows) for text, rows in given.items()}
 

@@ -1,13 +1,13 @@
 """Guides, participants and interviews."""
 
-from studyapp.interviews.models.guides import RATING_POINTS, Guide, Picture, Question, Step
+from studyapp.interviews.models.guides import Guide, Picture, Question, Step
 from studyapp.interviews.models.interviews import Event, Interview, Response, Source
 from studyapp.interviews.models.marks import Mark
-from studyapp.interviews.models.people import GROUPS, Identity, Participant
+from studyapp.interviews.models.people import GROUPS, NO_GROUP, Identity, Participant
 
 __all__ = [
     "GROUPS",
-    "RATING_POINTS",
+    "NO_GROUP",
     "Event",
     "Guide",
     "Identity",

@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING
 from django.db import models
 from django.urls import reverse
 
+from analysis.qualitative.rating_scale import POINTS
 from studyapp.core.models import StudyData
 from studyapp.interviews.steps import STEP_KINDS, TEXT
 from studyapp.runs.models import Run
 
 if TYPE_CHECKING:
     from studyapp.interviews.steps.display import Display
-
-RATING_POINTS = 5
 
 
 class Guide(StudyData):
@@ -120,5 +119,5 @@ class Question(StudyData):
     def labels(self) -> list[str]:
         if self.kind != self.Kind.RATING:
             return list(self.options)
-        ends = dict(zip((1, RATING_POINTS), self.options, strict=False))
-        return [f"{point} {ends.get(point, '')}".strip() for point in range(1, RATING_POINTS + 1)]
+        ends = dict(zip((1, POINTS), self.options, strict=False))
+        return [f"{point} {ends.get(point, '')}".strip() for point in range(1, POINTS + 1)]

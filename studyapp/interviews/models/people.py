@@ -6,6 +6,9 @@ from django.urls import reverse
 from studyapp.core.models import StudyData
 
 GROUPS = ("Data scientist", "Neurologist", "EEG technician")
+"""The groups that every study is offered. A study may add its own."""
+NO_GROUP = "No group"
+"""What tables and figures call the participants who are in none."""
 
 
 class Participant(StudyData):
