@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Explainer = Callable[["Fitted", int, Rows, Values], list[dict[str, Any]]]
 """An explainer takes a fold's model, number, test rows and their probabilities, and returns the records to keep."""
-LIBRARIES = ("lightgbm", "catboost", "umap-learn", "imbalanced-learn", "shap")
+LIBRARIES = ("lightgbm", "catboost", "umap-learn", "imbalanced-learn", "shap", "lime")
 _RECORD = "run.json"
 _PREDICTIONS = "predictions.npz"
 _ARRAYS = ("rows", "fold", "probabilities", "noisy")

@@ -26,6 +26,7 @@ _MODULES_FOR_PAGES = (
     "analysis.chance.cohort",
     "explanations.overview.time_plot",
     "explanations.features.shap",
+    "explanations.moments.lime",
     "pipeline.raw",
 )
 
