@@ -1,4 +1,7 @@
-"""Who may see and change a study."""
+"""This module decides who may see and change a study.
+
+A view of a study is wrapped in `requires` or `in_study`, and a write to a study runs inside `change`.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,7 +25,10 @@ View = Callable[..., HttpResponseBase]
 
 
 class Right(StrEnum):
+    """Something that a member's role may allow them in a study."""
+
     VIEW = "view"
+    """Reading the study's pages."""
     CODE = "code"
     """Coding, the codebook, memos and conjectures."""
     INTERVIEW = "interview"
@@ -33,12 +39,13 @@ class Right(StrEnum):
     """Participants' names and contact details. Being a superuser does not give it."""
 
 
-_RIGHTS = {
+_RIGHTS_OF_ROLE = {
     Membership.Role.OWNER: set(Right),
     Membership.Role.INTERVIEWER: {Right.VIEW, Right.CODE, Right.INTERVIEW},
     Membership.Role.CODER: {Right.VIEW, Right.CODE},
     Membership.Role.VIEWER: {Right.VIEW},
 }
+_RIGHTS_OF_SUPERUSER = set(Right) - {Right.IDENTIFY}
 
 
 class Request(HttpRequest):
@@ -55,51 +62,67 @@ class Guest:
 
 
 def studies_of(user: User, needs: Right = Right.VIEW) -> QuerySet[Study]:
-    if user.is_superuser and needs != Right.IDENTIFY:
+    """Return the studies in which the user has the right `needs`."""
+    if user.is_superuser and needs in _RIGHTS_OF_SUPERUSER:
         return Study.objects.all()
-    roles = [role for role, rights in _RIGHTS.items() if needs in rights]
+    roles = [role for role, rights in _RIGHTS_OF_ROLE.items() if needs in rights]
     return Study.objects.filter(memberships__user=user, memberships__role__in=roles)
 
 
 def rights_of(user: User, study: Study) -> set[Right]:
-    own = {right for member in study.memberships.filter(user=user) for right in _RIGHTS[Membership.Role(member.role)]}
-    return own | (set(Right) - {Right.IDENTIFY} if user.is_superuser else set())
+    """Return the user's rights in a study, which are none for an outsider."""
+    rights: set[Right] = set()
+    if membership := study.memberships.filter(user=user).first():
+        rights |= _RIGHTS_OF_ROLE[Membership.Role(membership.role)]
+    if user.is_superuser:
+        rights |= _RIGHTS_OF_SUPERUSER
+    return rights
 
 
 def requires(needs: Right) -> Callable[[View], View]:
-    """Hand a view the study named in its URL, with the user's `rights`. To an outsider, it does not exist."""
+    """Return a decorator for a view of a study that needs a right.
+
+    The view gets the study in place of its URL's `study_id`, with the user's rights in `study.rights`. A member who
+    lacks the right gets a 403. An outsider gets a 404, and so cannot tell that the study exists.
+    """
 
     def decorate(view: View) -> View:
         @wraps(view)
-        def scoped(request: Request, study_id: int, **ids: Any) -> HttpResponseBase:
+        def view_of_study(request: Request, study_id: int, **ids: Any) -> HttpResponseBase:
             study = get_object_or_404(studies_of(request.user), pk=study_id)
             study.rights = rights_of(request.user, study)
             if needs not in study.rights:
                 raise PermissionDenied
             return view(request, study, **ids)
 
-        return scoped
+        return view_of_study
 
     return decorate
 
 
 in_study = requires(Right.VIEW)
+"""The decorator for a view that any member of the study may open."""
 
 
 @contextmanager
 def locked_for(user: User | Guest, study: Study, needs: Right) -> Iterator[None]:
-    """A transaction for a write to a study, once the user has the right to it and their page is not stale."""
+    """Open a transaction for a write to a study, once the user has the right to it and their page is not stale."""
     with transaction.atomic():
         _lock(study)
-        is_allowed = user.study_id == study.pk if isinstance(user, Guest) else needs in rights_of(user, study)
-        if not is_allowed:
+        if not _may_write(user, study, needs):
             raise PermissionDenied
         with guarded_write():
             yield
 
 
+def _may_write(user: User | Guest, study: Study, needs: Right) -> bool:
+    if isinstance(user, Guest):
+        return user.study_id == study.pk
+    return needs in rights_of(user, study)
+
+
 def _lock(study: Study) -> None:
-    """PostgreSQL then takes a study's writes one at a time, as SQLite takes all."""
+    """Lock the study's row, so that PostgreSQL takes its writes one at a time, as SQLite takes all writes."""
     list(Study.objects.filter(pk=study.pk).select_for_update(no_key=True).values_list("pk"))
 
 
@@ -107,9 +130,26 @@ def _lock(study: Study) -> None:
 def change(
     user: User | Guest, study: Study, action: Action, needs: Right = Right.CODE, reason: str = ""
 ) -> Iterator[Change]:
-    """Check, write and log in one transaction. The body names what it changed with `about`."""
+    """Check the user's right, run the block and log what it did, all in one transaction.
+
+    Args:
+        user: Who makes the change. A `Guest` passes for their own study, so the caller limits what they may do.
+        study: The study whose data changes.
+        action: What the log calls the change.
+        needs: The right that the user must have.
+        reason: The user's own words on why, if they gave any.
+
+    Yields:
+        The unsaved log entry. The block must call its `about` with the row that changed. If the block also calls
+        `remember` or `made`, the change can be undone.
+
+    Raises:
+        PermissionDenied: The user lacks the right.
+        StalePage: The form that asked for the change showed values that have changed since.
+    """
     with locked_for(user, study, needs):
-        entry = Change(study=study, user=None if isinstance(user, Guest) else user, action=action, reason=reason)
+        account = None if isinstance(user, Guest) else user
+        entry = Change(study=study, user=account, action=action, reason=reason)
         yield entry
         entry.save()
         if entry.before:
@@ -118,7 +158,10 @@ def change(
 
 @contextmanager
 def change_by_owner_of_data(user: User, study: Study, action: Action) -> Iterator[Change]:
-    """Like `change`, for what a patient's owner takes away from a study. The caller has checked their right to."""
+    """Run and log a change by which a patient's owner takes their data away from a study.
+
+    The owner need not be a member, so no right in the study is checked. The caller must check that they own the data.
+    """
     with transaction.atomic():
         _lock(study)
         entry = Change(study=study, user=user, action=action)

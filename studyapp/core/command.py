@@ -1,4 +1,7 @@
-"""What all of our management commands share. They import heavy libraries only when they run."""
+"""This module has the base class of our management commands, and their helpers for printing.
+
+`--help` loads the commands, so they import heavy libraries only when they run.
+"""
 
 import json
 import logging
@@ -13,22 +16,29 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import OperationalError
 
 from pipeline.errors import InputError, readable
-from pipeline.progress import Progress, in_words
+from pipeline.progress import Progress
+from studyapp.core.pace import time_left_at_pace
+
+logger = logging.getLogger(__name__)
+
+_ROOM_FOR_PROGRESS = 30
+"""The characters after a step's title that its percentage and time left may take."""
 
 
 class Command(BaseCommand):
+    """A management command that takes `--json`, and ends with one readable message on bad input."""
+
     needs_database = True
+    """Whether the home folder and the database are set up before the command runs."""
     requires_system_checks: Any = []
     suppressed_base_arguments = {
-        *(
-            "--version",
-            "--verbosity",
-            "--settings",
-            "--pythonpath",
-            "--traceback",
-            "--no-color",
-            "--force-color",
-        )
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--no-color",
+        "--force-color",
     }
 
     def create_parser(self, prog_name: str, subcommand: str, **options: Any) -> CommandParser:
@@ -37,8 +47,9 @@ class Command(BaseCommand):
         return parser
 
     def execute(self, *arguments: Any, **options: Any) -> Any:
+        """Run the command, and turn each failure that a user can mend into a message without a traceback."""
         self._json = options.get("json", False)
-        self.stderr.style_func = None
+        self.stderr.style_func = None  # Notes and progress go there too, and should not be red.
         try:
             return super().execute(*arguments, **options)
         except InputError as error:
@@ -46,10 +57,10 @@ class Command(BaseCommand):
         except OperationalError as error:
             raise CommandError(f"The database failed ({error}). Check the disk, and DATABASE_URL.") from error
         except OSError as error:
-            raise CommandError(printable(readable(error, logging.getLogger(__name__)))) from error
+            raise CommandError(printable(readable(error, logger))) from error
 
     def report(self, document: dict[str, Any], text: str) -> None:
-        """Print the result, as JSON if that was asked for."""
+        """Print the result: `document` with `--json`, and otherwise `text` after the document's `warnings`."""
         if self._json:
             self.stdout.write(json.dumps(document, indent=2, allow_nan=False))
         else:
@@ -60,18 +71,19 @@ class Command(BaseCommand):
 
     @contextmanager
     def step(self, title: str) -> Iterator[Progress]:
-        """Report progress on standard error, if someone is watching it."""
-
+        """Yield a function that shows the share done of a slow step, if standard error is a terminal."""
         start = time.monotonic()
 
         def show(text: str) -> None:
             if sys.stderr.isatty():
-                self.stderr.write(f"\r{printable(text):<{len(title) + 30}}\r", ending="")
+                line = printable(text).ljust(len(title) + _ROOM_FOR_PROGRESS)  # It must cover the line before.
+                self.stderr.write(f"\r{line}\r", ending="")
 
         def progress(share: float) -> None:
-            spent = time.monotonic() - start
-            left = f", {in_words(spent * (1 - share) / share)}" if spent > 2 and share > 0.02 else ""
-            show(f"{title} {share:4.0%}{left}")
+            text = f"{title} {share:4.0%}"
+            if time_left := time_left_at_pace(time.monotonic() - start, done=share, remaining=1 - share):
+                text += f", {time_left}"
+            show(text)
 
         try:
             progress(0)
@@ -85,10 +97,21 @@ def add_port(parser: ArgumentParser) -> None:
 
 
 def printable(text: str) -> str:
-    """Text from a user's file must not steer the terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    """Return text with its control characters escaped, so that words from a user's file cannot steer the terminal."""
+    return "".join(map(_escaped, text))
+
+
+def _escaped(character: str) -> str:
+    if character.isprintable() or character == "\n":
+        return character
+    return ascii(character).strip("'")
 
 
 def as_table(rows: Sequence[Sequence[str]]) -> str:
+    """Return rows of equal length as lines of text, with their columns aligned on the left."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    lines = []
+    for row in rows:
+        cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+        lines.append("  ".join(cells).rstrip())
+    return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""Background work, as its users see it."""
+"""This module defines background work as its users see it. `core.jobs` starts and runs that work."""
 
 from django.conf import settings
 from django.db import models
@@ -7,7 +7,7 @@ from studyapp.core.models.studies import Study
 
 
 class Job(models.Model):
-    """What the user sees of a background task."""
+    """The state and progress of one background task."""
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -26,10 +26,13 @@ class Job(models.Model):
     queue = models.CharField(max_length=20)
     state = models.CharField(max_length=12, choices=State, default=State.WAITING)
     progress = models.FloatField(default=0)
+    """The share done, from 0 to 1."""
     error = models.TextField(blank=True)
+    """Why it failed, in words for its user."""
     created = models.DateTimeField(auto_now_add=True)
     started = models.DateTimeField(null=True)
     ended = models.DateTimeField(null=True)
+    """When it was done. A job that failed or was cancelled has no such time."""
 
     def __str__(self) -> str:
         return self.title

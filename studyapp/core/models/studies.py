@@ -1,4 +1,4 @@
-"""A study, its members, and the base of every row that belongs to one."""
+"""This module defines a study, its members, and the base of every row that belongs to one."""
 
 from collections.abc import Set
 from typing import Any, ClassVar, Self, TypeVar
@@ -12,14 +12,16 @@ Row = TypeVar("Row", bound=models.Model)
 
 
 class Study(models.Model):
+    """One piece of interview research. Its guides, interviews, codes and log are seen by its members alone."""
+
     name = models.CharField(max_length=120, unique=True)
     members = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="studies", through="Membership")
     created = models.DateTimeField(auto_now_add=True)
     blind = models.BooleanField(default=False)
-    """Coders see each other's codings of an interview only after they have finished it."""
+    """Whether coders see each other's codings of an interview only after they have finished it."""
 
     rights: Set[str] = frozenset()
-    """Those of the user whose request this is."""
+    """The rights of the user whose request this is. `access.requires` sets them, and they are not stored."""
 
     class Meta:
         ordering = ["name"]
@@ -33,6 +35,8 @@ class Study(models.Model):
 
 
 class Membership(models.Model):
+    """A user's role in a study. `access` says which rights each role has."""
+
     class Role(models.TextChoices):
         OWNER = "owner"
         INTERVIEWER = "interviewer"
@@ -52,25 +56,33 @@ class Membership(models.Model):
 
 
 class _Likely(models.Func):
-    """Without statistics, SQLite takes the study for a rare value, and reads all of its rows to find a few."""
+    """A condition that SQLite's query planner is told is usually true. Other databases get it unchanged.
 
-    template, output_field = "%(expressions)s", models.BooleanField()
+    Without statistics, SQLite takes the study for a rare value, and reads all of the study's rows to find a few.
+    """
 
-    def as_sqlite(self, compiler: Any, connection: Any, **more: Any) -> Any:
-        return self.as_sql(compiler, connection, template="likely(%(expressions)s)", **more)
+    template = "%(expressions)s"
+    output_field = models.BooleanField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        return self.as_sql(compiler, connection, template="likely(%(expressions)s)", **context)
 
 
 class ScopedManager(models.Manager[Row]):
-    """Answers only for a named study, so that a forgotten filter fails instead of leaking."""
+    """A manager that answers only for a named study, so that a forgotten filter fails instead of leaking."""
 
     def get_queryset(self) -> models.QuerySet[Row]:
         raise RuntimeError(f"Query {self.model.__name__} through .of(study).")
 
     def of(self, study: Study) -> models.QuerySet[Row]:
-        return super().get_queryset().filter(_Likely(Exact(models.F("study"), study.pk)))
+        """Return the rows that belong to a study."""
+        is_in_study = Exact(models.F("study"), study.pk)
+        return super().get_queryset().filter(_Likely(is_in_study))
 
 
 class StudyData(models.Model):
+    """The base of every row that belongs to a study. Query it with `Model.objects.of(study)`."""
+
     WORDS: ClassVar[tuple[str, ...]] = ()
     """The fields that may hold what someone said or is called. The privacy app goes through them all."""
     INTERVIEW: ClassVar[str] = ""
@@ -86,5 +98,5 @@ class StudyData(models.Model):
         abstract = True
 
     def is_sound(self) -> bool:
-        """Whether, after an undo has put it back, it still fits the rest of the study."""
+        """Return whether this row still fits the rest of the study, after an undo has put it back."""
         return True

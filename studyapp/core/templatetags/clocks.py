@@ -1,3 +1,5 @@
+"""This module writes times on an interview's clock, for templates and forms."""
+
 from django import template
 
 register = template.Library()
@@ -5,9 +7,12 @@ register = template.Library()
 
 @register.filter
 def clock(seconds: float | None) -> str:
-    """Such as 1:05, -0:30 or 1:02:03."""
+    """Return seconds as a clock shows them, such as 1:05, -0:30 or 1:02:03. None gives an empty string."""
     if seconds is None:
         return ""
-    minutes, rest = divmod(round(abs(seconds)), 60)
-    front = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
-    return f"{'-' * (round(seconds) < 0)}{front}:{rest:02}"
+    sign = "-" if round(seconds) < 0 else ""
+    minutes, whole_seconds = divmod(round(abs(seconds)), 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours:
+        return f"{sign}{hours}:{minutes:02}:{whole_seconds:02}"
+    return f"{sign}{minutes}:{whole_seconds:02}"

@@ -1,3 +1,5 @@
+"""This module lists the tabs at the top of a study's pages."""
+
 from django import template
 
 register = template.Library()
@@ -5,14 +7,16 @@ register = template.Library()
 
 @register.simple_tag
 def study_tabs() -> list[tuple[str, str]]:
-    """The name of each tab's URL, and its label."""
+    """Return the name of each tab's URL, with the tab's label."""
     return [
-        *(("study", "Interviews"), ("participants", "Participants"), ("ratings", "Ratings")),
-        *(("codebook", "Codebook"), ("search", "Search"), ("analysis", "Analysis")),
-        *(
-            ("conjectures", "Conjectures"),
-            ("study_patients", "Patients"),
-            ("history", "History"),
-            ("members", "Members"),
-        ),
+        ("study", "Interviews"),
+        ("participants", "Participants"),
+        ("ratings", "Ratings"),
+        ("codebook", "Codebook"),
+        ("search", "Search"),
+        ("analysis", "Analysis"),
+        ("conjectures", "Conjectures"),
+        ("study_patients", "Patients"),
+        ("history", "History"),
+        ("members", "Members"),
     ]
