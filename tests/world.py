@@ -18,6 +18,7 @@ from studyapp.conjectures import actions as conjectures
 from studyapp.core import actions as core
 from studyapp.interviews import actions as interviews
 from studyapp.interviews import conducting, guides
+from studyapp.interviews.pictures import add_picture
 from studyapp.runs import actions as runs
 from studyapp.runs import training
 from studyapp.runs.sharing import share
@@ -46,7 +47,7 @@ def make_world(table_folder, name=lambda plain: plain):
     w.study = core.create_study(w.owner, name("Study"))
     share(w.owner, w.study, [w.segments])
     core.set_role(w.owner, w.study, "mate", "interviewer")
-    w.picture = guides.add_picture(w.owner, w.study, picture())
+    w.picture = add_picture(w.owner, w.study, picture())
     rating = guides.Item(name("Rating"), "rating", [name("Low"), name("High")], [name("Probe")])
     steps = [
         guides.StepContent(name("Opening"), [guides.Item(name("First"))], name("Text"), picture_id=w.picture.pk),

@@ -1,1 +1,1 @@
-"""Writing guides and holding interviews."""
+"""This app writes interview guides and holds interviews, on the interviewer's console and the participant's screen."""

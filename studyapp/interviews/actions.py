@@ -1,4 +1,4 @@
-"""Every write to an interview and to what was answered in it."""
+"""This module makes every write to an interview and to what was answered in it."""
 
 import uuid
 from datetime import timedelta
@@ -23,7 +23,7 @@ from studyapp.interviews.people import participant_named
 MAX_ANSWER_LENGTH = 100_000
 
 source_edited = Signal()
-"""Sent inside the saving transaction, with the `source`, the `edits` to its text, and whether it is `anonymising`."""
+"""This signal is sent while a text is saved, with the `source`, its `edits` and whether they are `anonymising`."""
 
 
 class StaleText(Exception):
@@ -36,44 +36,59 @@ class StaleText(Exception):
 def start_interview(
     user: User, guide: Guide, pseudonym: str, group: str = "", invented: bool = False, **consents: bool
 ) -> Interview:
-    """Each group goes through the Latin square on its own, and takes the first slot that is free."""
+    """Create an interview, with the guide's steps in a counterbalanced order.
+
+    Args:
+        user: The interviewer.
+        guide: The guide to follow, which can no longer be edited afterwards.
+        pseudonym: A new or a known participant.
+        group: The participant's group, which decides the steps that they see.
+        invented: Whether the interview is a made-up example.
+        consents: The participant's `may_record`, `may_quote` and `may_share`.
+    """
     study = guide.study
     with change(user, study, Action.START_INTERVIEW, Right.INTERVIEW) as entry:
         guide = Guide.objects.of(study).select_for_update().get(pk=guide.pk)
         participant = participant_named(user, study, pseudonym, group, **consents)
-        steps = [step for step in guide.steps.all() if step.is_for(participant.group)]
+        steps = guide.steps_for(participant.group)
         if not steps:
             raise InputError("This guide has no step for this participant. Add one first.")
-        taken = set(guide.interviews.filter(participant__group=participant.group).values_list("slot", flat=True))
-        slot = next(slot for slot in count() if slot not in taken)
-        interview = Interview(study=study, guide=guide, participant=participant, interviewer=user, invented=invented)
-        interview.slot, interview.order = slot, counterbalanced([(step.pk, step.block) for step in steps], slot)
-        interview.save()
+        slot = _first_free_slot(guide, participant.group)
+        interview = Interview.objects.of(study).create(
+            study=study,
+            guide=guide,
+            participant=participant,
+            interviewer=user,
+            invented=invented,
+            slot=slot,
+            order=counterbalanced([(step.pk, step.block) for step in steps], slot),
+        )
         prepare_figures(steps)
         return entry.about(interview)
 
 
-def _update(user: User, interview: Interview, action: Action, **values: Any) -> None:
-    with change(user, interview.study, action, Right.INTERVIEW) as entry:
-        Interview.objects.of(interview.study).filter(pk=interview.pk).update(version=F("version") + 1, **values)
-        entry.about(interview).refresh_from_db()
+def _first_free_slot(guide: Guide, group: str) -> int:
+    """Return the first row of the Latin square that nobody of this group has. Each group goes through it alone."""
+    taken = set(guide.interviews.filter(participant__group=group).values_list("slot", flat=True))
+    return next(slot for slot in count() if slot not in taken)
 
 
 def drop_out(user: User, interview: Interview) -> None:
-    """What was said stays. The next participant of the group gets this one's order."""
-    _update(user, interview, Action.DROP_OUT, slot=None, link_key=None, finished=interview.finished or timezone.now())
+    """End an interview early. What was said stays, and the group's next participant gets its order of steps."""
+    finished = interview.finished or timezone.now()
+    _update(user, interview, Action.DROP_OUT, slot=None, link_key=None, finished=finished)
 
 
 def reopen(user: User, interview: Interview) -> None:
+    """Let a finished interview go on."""
     _update(user, interview, Action.REOPEN_INTERVIEW, finished=None)
 
 
 def issue_link(user: User, interview: Interview, hours: int) -> None:
-    """It replaces any earlier link."""
+    """Give the participant's screen a link that is valid for that many hours. Any earlier link stops working."""
     refuse_withdrawn(interview)
-    _update(
-        user, interview, Action.ISSUE_LINK, link_key=uuid.uuid4(), link_expires=timezone.now() + timedelta(hours=hours)
-    )
+    expires = timezone.now() + timedelta(hours=hours)
+    _update(user, interview, Action.ISSUE_LINK, link_key=uuid.uuid4(), link_expires=expires)
 
 
 def revoke_link(user: User, interview: Interview) -> None:
@@ -81,11 +96,25 @@ def revoke_link(user: User, interview: Interview) -> None:
 
 
 def set_pace(user: User, interview: Interview, self_paced: bool) -> None:
+    """Set whether the participant turns the steps and types the answers, or follows the console."""
     _update(user, interview, Action.SET_PACE, self_paced=self_paced)
 
 
+def _update(user: User, interview: Interview, action: Action, **values: Any) -> None:
+    """Store these fields of an interview as one logged change, and refresh the caller's copy."""
+    with change(user, interview.study, action, Right.INTERVIEW) as entry:
+        _advance_version(interview, **values)
+        interview.refresh_from_db()
+        entry.about(interview)
+
+
+def _advance_version(interview: Interview, **values: Any) -> None:
+    """Make the open screens fetch the interview's state again, and store any other fields with that."""
+    Interview.objects.of(interview.study).filter(pk=interview.pk).update(version=F("version") + 1, **values)
+
+
 def refuse_withdrawn(interview: Interview) -> None:
-    """Reads afresh, since a page may have been open since before the withdrawal."""
+    """Raise an `InputError` if the participant has withdrawn. This reads afresh, since a page may be older."""
     if Interview.objects.of(interview.study).filter(pk=interview.pk, participant__withdrawn__isnull=False).exists():
         raise InputError("This participant has withdrawn, so nothing more is stored.")
 
@@ -100,48 +129,79 @@ def save_text(
     revision: int = 1,
     editor: str = "",
 ) -> Source:
-    """Store the answer to a question, or the notes on a step, for a page that last saw the revision `base`.
+    """Store the typed answer to a question, or the interviewer's notes on a step.
 
-    A page's own saves may be repeated or arrive out of order; its highest revision wins. A save
-    that would overwrite what another page wrote raises `StaleText`.
+    One page's saves may be repeated or arrive out of order, and its highest revision wins.
+
+    Args:
+        user: Who typed it.
+        interview: The interview that it belongs to.
+        place: The question that is answered, or the step that the notes are on.
+        text: The whole text.
+        base: The revision that the page last had from the server.
+        revision: The page's number for this save, which rises as the user types.
+        editor: The page's name for itself.
+
+    Raises:
+        StaleText: The save would overwrite what another page has written since `base`.
     """
-    text, study = plain_text(text), interview.study
+    text = plain_text(text)
     if len(text) > MAX_ANSWER_LENGTH:
         raise InputError(f"An answer holds at most {MAX_ANSWER_LENGTH:,} characters. Shorten it.")
-    question, step = (place, place.step) if isinstance(place, Question) else (None, place)
-    with change(user, study, Action.SAVE_TEXT, Right.INTERVIEW) as entry:
+    with change(user, interview.study, Action.SAVE_TEXT, Right.INTERVIEW) as entry:
         refuse_withdrawn(interview)
-        source, _ = (
-            Source.objects.of(study)
-            .select_for_update()
-            .get_or_create(
-                study=study, interview=interview, step=step, question=question, kind="answer" if question else "notes"
-            )
-        )
-        own = bool(editor) and editor == source.editor
-        if not own and base != source.revision and text != source.text:
+        source = _locked_source(interview, place)
+        is_same_page = bool(editor) and editor == source.editor
+        if not is_same_page and base != source.revision and text != source.text:
             raise StaleText(source)
-        if not own or revision > source.revision:
+        is_overtaken = is_same_page and revision <= source.revision
+        if not is_overtaken:
             edits = edits_between(source.text, text)
-            source.text, source.revision, source.editor = text, max(revision, source.revision + 1), editor
+            source.text = text
+            source.revision = max(revision, source.revision + 1)
+            source.editor = editor
             source.save()
             source_edited.send(Source, source=source, edits=edits, anonymising=False)
         return entry.about(source, revision=source.revision)
 
 
+def _locked_source(interview: Interview, place: Question | Step) -> Source:
+    """Return the answer to a question or the notes on a step, locked. An empty text is created if there is none."""
+    study = interview.study
+    sources = Source.objects.of(study).select_for_update()
+    if isinstance(place, Question):
+        source, _ = sources.get_or_create(
+            study=study, interview=interview, step=place.step, question=place, kind=Source.Kind.ANSWER
+        )
+    else:
+        source, _ = sources.get_or_create(
+            study=study, interview=interview, step=place, question=None, kind=Source.Kind.NOTES
+        )
+    return source
+
+
 def save_response(user: User | Guest, interview: Interview, question: Question, value: Any) -> None:
-    options, study = range(len(question.labels)), interview.study
-    length = len(options) if question.kind == Question.Kind.RANKING else 1
-    if not (
-        isinstance(value, list)
-        and len(value) == length
-        and all(v is None or (type(v) is int and v in options) for v in value)
-    ):
+    """Store or replace the response to a rating, a choice or a ranking.
+
+    For a rating or a choice, `value` is a list that holds the option's index. For a ranking it lists each option's
+    rank from 0. None stands for what has been left open.
+    """
+    if not _is_valid_response(question, value):
         raise InputError("That is not one of this question's options.")
+    study = interview.study
     with change(user, study, Action.SAVE_RESPONSE, Right.INTERVIEW) as entry:
         refuse_withdrawn(interview)
-        responses = Response.objects.of(study)
-        entry.about(
-            responses.update_or_create({"value": value}, study=study, interview=interview, question=question)[0]
+        response, _ = Response.objects.of(study).update_or_create(
+            study=study, interview=interview, question=question, defaults={"value": value}
         )
-        Interview.objects.of(study).filter(pk=interview.pk).update(version=F("version") + 1)
+        _advance_version(interview)
+        entry.about(response)
+
+
+def _is_valid_response(question: Question, value: Any) -> bool:
+    option_count = len(question.labels)
+    expected_length = option_count if question.kind == Question.Kind.RANKING else 1
+    if not isinstance(value, list) or len(value) != expected_length:
+        return False
+    given = [index for index in value if index is not None]
+    return all(type(index) is int and 0 <= index < option_count for index in given)

@@ -1,10 +1,8 @@
-"""Every write to a guide."""
+"""This module makes every write to a guide and its steps."""
 
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
-from typing import IO
+from dataclasses import dataclass
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -15,18 +13,19 @@ from studyapp.core.access import Right, change
 from studyapp.core.models import Action, Change, Study
 from studyapp.core.names import clean_name
 from studyapp.interviews.marks import copy_marks
-from studyapp.interviews.models import Guide, Picture, Question, Step
+from studyapp.interviews.models import Guide, Question, Step
 from studyapp.interviews.steps import REMOVED, kind_for
 from studyapp.runs.models import Run
 from studyapp.runs.sharing import share
 
-MAX_PIXELS = 50_000_000
 MAX_OPTIONS = 20
+_QUOTED_LENGTH = 60
+"""How much of a question a message quotes."""
 
 
 @dataclass(frozen=True)
 class Item:
-    """The content of a question."""
+    """The content of a question, apart from any step. The fields are those of `Question`."""
 
     text: str
     kind: str = Question.Kind.OPEN
@@ -34,39 +33,62 @@ class Item:
     probes: Sequence[str] = ()
 
     def unsaved(self, **place: object) -> Question:
+        """Return an unsaved question with this content. `place` may give its `study` and `step`."""
         return Question(text=self.text, kind=self.kind, options=list(self.options), probes=list(self.probes), **place)
 
 
 @dataclass(frozen=True)
 class StepContent:
+    """The content of a step, apart from any guide."""
+
     title: str
     questions: Sequence[Item]
     text: str = ""
     run: Run | None = None
     kind: str = ""
+    """The key of the kind of explanation to show of the run."""
     moment: str = ""
-    """For a kind that explains one; the run's first proposed moment if it is empty."""
+    """The moment or segment, for a kind that explains one. If it is empty, the run's first proposal is taken."""
     picture_id: int | None = None
     groups: Sequence[str] = ()
+    """The groups of participants who see the step. If it is empty, everyone does."""
     block: str = ""
+    """Steps of one block stay together, and blocks take turns to come first."""
     others: Sequence[int] = ()
+    """The IDs of runs to draw behind a time plot."""
     shows: str = ""
     """The kind of step, where neither a run nor a picture implies one."""
 
     @classmethod
     def of(cls, step: Step) -> "StepContent":
-        questions = [Item(q.text, q.kind, q.options, q.probes) for q in step.questions.all()]
-        return cls(step.title, questions, *(getattr(step, field.name) for field in fields(cls)[2:]))
+        """Return the content of a stored step."""
+        return cls(
+            title=step.title,
+            questions=[
+                Item(question.text, question.kind, question.options, question.probes)
+                for question in step.questions.all()
+            ],
+            text=step.text,
+            run=step.run,
+            kind=step.kind,
+            moment=step.moment,
+            picture_id=step.picture_id,
+            groups=step.groups,
+            block=step.block,
+            others=step.others,
+            shows=step.shows,
+        )
 
 
 def create_guide(user: User, study: Study, title: str, steps: Sequence[StepContent]) -> Guide:
-    """Under a title that exists, it is that guide's next version."""
+    """Create a guide with these steps. If the study has one of that title, the new guide is its next version."""
     with change(user, study, Action.CREATE_GUIDE, Right.INTERVIEW) as entry:
-        title, guides = clean_name(title, "a guide"), Guide.objects.of(study)
-        version = guides.filter(title=title).aggregate(last=Max("version", default=0))["last"] + 1
-        guide = guides.create(study=study, title=title, version=version)
+        title = clean_name(title, "a guide")
+        guides = Guide.objects.of(study)
+        latest_version = guides.filter(title=title).aggregate(latest=Max("version", default=0))["latest"]
+        guide = guides.create(study=study, title=title, version=latest_version + 1)
         for position, content in enumerate(steps):
-            _write(user, Step(study=study, guide=guide, position=position), content)
+            _save_step(user, Step(study=study, guide=guide, position=position), content)
         return entry.about(guide)
 
 
@@ -81,53 +103,42 @@ def next_version(user: User, guide: Guide) -> Guide:
 
 
 def add_step(user: User, guide: Guide, content: StepContent) -> Step:
+    """Add a step at the end of a guide that no interview has used."""
     with _editing(user, guide, Action.ADD_STEP) as entry:
         return entry.about(append(user, guide, content))
 
 
 def append(user: User, guide: Guide, content: StepContent) -> Step:
-    last = guide.steps.last()
-    return _write(user, Step(study=guide.study, guide=guide, position=last.position + 1 if last else 0), content)
+    """Add a step at the end of a guide, even one that is in use. Call it inside a change."""
+    last_step = guide.steps.last()
+    position = last_step.position + 1 if last_step else 0
+    return _save_step(user, Step(study=guide.study, guide=guide, position=position), content)
 
 
 def edit_step(user: User, step: Step, content: StepContent) -> Step:
+    """Replace a step's content, with all of its questions."""
     with _editing(user, step.guide, Action.EDIT_STEP) as entry:
         step.questions.all().delete()
-        return entry.about(_write(user, step, content))
+        return entry.about(_save_step(user, step, content))
 
 
 def move_step(user: User, step: Step, by: int) -> None:
+    """Move a step down its guide by that many places, or up if `by` is negative. It stops at either end."""
     with _editing(user, step.guide, Action.MOVE_STEP) as entry:
         steps = list(step.guide.steps.all())
-        place = steps.index(step)
-        steps.insert(max(place + by, 0), steps.pop(place))
-        for position, each in enumerate(steps):
-            each.position = position
+        old_position = steps.index(step)
+        new_position = max(old_position + by, 0)
+        steps.insert(new_position, steps.pop(old_position))
+        for position, step_in_guide in enumerate(steps):
+            step_in_guide.position = position
         Step.objects.of(step.study).bulk_update(steps, ["position"])
         entry.about(step, by=by)
 
 
 def remove_step(user: User, step: Step) -> None:
     with _editing(user, step.guide, Action.REMOVE_STEP) as entry:
-        entry.about(step).delete()
-
-
-def add_picture(user: User, study: Study, file: IO[bytes]) -> Picture:
-    """Only its pixels are kept, so no place or name in its metadata is."""
-    from PIL import Image, ImageOps
-
-    content = io.BytesIO()
-    try:
-        image = Image.open(file, formats=["PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF"])
-        if image.width * image.height > MAX_PIXELS:
-            raise ValueError
-        upright = ImageOps.exif_transpose(image).convert("RGBA")
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        raise InputError("That is not a picture of up to 50 megapixels. Save it as PNG or JPEG.") from None
-    upright.thumbnail((2560, 2560))
-    Image.frombytes("RGBA", upright.size, upright.tobytes()).save(content, "PNG")
-    with change(user, study, Action.ADD_PICTURE, Right.INTERVIEW) as entry:
-        return entry.about(Picture.objects.of(study).create(study=study, content=content.getvalue()))
+        entry.about(step)
+        step.delete()
 
 
 def prepare_figures(steps: Iterable[Step]) -> None:
@@ -136,40 +147,58 @@ def prepare_figures(steps: Iterable[Step]) -> None:
         step.display.prepare()
 
 
-@contextmanager
-def _editing(user: User, guide: Guide, action: Action) -> Iterator[Change]:
-    with change(user, guide.study, action, Right.INTERVIEW) as entry:
-        if Guide.objects.of(guide.study).select_for_update().get(pk=guide.pk).in_use:
-            raise InputError("An interview has used this version, so it cannot change. Start the next version.")
-        yield entry
+def fill_step(step: Step, content: StepContent) -> Step:
+    """Give a step this content, apart from the questions, and return it unsaved.
 
-
-def checked(step: Step, content: StepContent) -> Step:
-    """The step with this content, not saved."""
-    if bool(content.run) != bool(content.kind) and content.shows != REMOVED.key:
-        raise InputError("Choose both a run and an explanation, or neither.")
-    if content.run and content.picture_id:
-        raise InputError("A step shows an explanation or a picture, not both.")
-    for item in content.questions:
-        if item.kind in (Question.Kind.CHOICE, Question.Kind.RANKING) and not 2 <= len(item.options) <= MAX_OPTIONS:
-            raise InputError(f"“{item.text[:60]}” needs 2 to {MAX_OPTIONS} options, one a line.")
-        if item.kind == Question.Kind.RATING and len(item.options) not in (0, 2):
-            raise InputError(f"“{item.text[:60]}” is a rating. Give the words for its two ends, or none.")
-    others = content.others or (step.others if (step.run, step.kind) == (content.run, content.kind) else [])
-    for field in fields(content):
-        if field.name != "questions":
-            setattr(step, field.name, getattr(content, field.name))
+    Raises:
+        InputError: The step could not be shown, or one of the questions could not be asked.
+    """
+    _check_content(content)
+    keeps_figure = (step.run, step.kind) == (content.run, content.kind)
+    if content.others or not keeps_figure:  # The editor has no field for overlaid runs, so an edit keeps them.
+        step.others = list(content.others)
+    step.title = content.title
+    step.text = content.text
+    step.run = content.run
+    step.kind = content.kind
+    step.moment = content.moment
+    step.picture_id = content.picture_id
     step.groups = list(content.groups)
-    step.others = list(others)
+    step.block = content.block
     step.shows = kind_for(step, content.shows).key
     step.display.check()
     return step
 
 
-def _write(user: User, step: Step, content: StepContent) -> Step:
+def _check_content(content: StepContent) -> None:
+    has_lost_its_run = content.shows == REMOVED.key
+    if bool(content.run) != bool(content.kind) and not has_lost_its_run:
+        raise InputError("Choose both a run and an explanation, or neither.")
+    if content.run and content.picture_id:
+        raise InputError("A step shows an explanation or a picture, not both.")
+    for item in content.questions:
+        quoted = f"“{item.text[:_QUOTED_LENGTH]}”"
+        if item.kind in (Question.Kind.CHOICE, Question.Kind.RANKING) and not 2 <= len(item.options) <= MAX_OPTIONS:
+            raise InputError(f"{quoted} needs 2 to {MAX_OPTIONS} options, one a line.")
+        if item.kind == Question.Kind.RATING and len(item.options) not in (0, 2):
+            raise InputError(f"{quoted} is a rating. Give the words for its two ends, or none.")
+
+
+def _save_step(user: User, step: Step, content: StepContent) -> Step:
+    """Store a step and its questions. Showing a run shares its patient with the study, if the user may do that."""
     if content.run:
         share(user, step.study, [content.run.subject])
-    checked(step, content).save()
-    Question.objects.of(step.study).bulk_create(item.unsaved(study=step.study, step=step) for item in content.questions)
+    fill_step(step, content).save()
+    questions = [item.unsaved(study=step.study, step=step) for item in content.questions]
+    Question.objects.of(step.study).bulk_create(questions)
     prepare_figures([step])
     return step
+
+
+@contextmanager
+def _editing(user: User, guide: Guide, action: Action) -> Iterator[Change]:
+    """Open a change to a guide, which is refused once an interview has used the guide."""
+    with change(user, guide.study, action, Right.INTERVIEW) as entry:
+        if Guide.objects.of(guide.study).select_for_update().get(pk=guide.pk).in_use:
+            raise InputError("An interview has used this version, so it cannot change. Start the next version.")
+        yield entry

@@ -1,4 +1,4 @@
-"""Guides, participants and interviews."""
+"""This package defines guides, participants and interviews."""
 
 from studyapp.interviews.models.guides import Guide, Picture, Question, Step
 from studyapp.interviews.models.interviews import Event, Interview, Response, Source

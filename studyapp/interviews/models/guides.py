@@ -1,4 +1,4 @@
-"""A guide, its steps and their questions."""
+"""This module defines a guide, its steps and their questions."""
 
 from typing import TYPE_CHECKING
 
@@ -15,14 +15,14 @@ if TYPE_CHECKING:
 
 
 class Guide(StudyData):
-    """One version. Once an interview has used it, it no longer changes, so answers keep their questions."""
+    """One version of an interview guide. Once it is used it no longer changes, so answers keep their questions."""
 
     WORDS = ("title",)
 
     title = models.CharField(max_length=120)
     version = models.PositiveIntegerField(default=1)
     lent = models.BooleanField(default=False)
-    """One of its steps was added to an interview that began with an earlier version."""
+    """Whether one of its steps was added to an interview that began with an earlier version."""
 
     class Meta:
         ordering = ["pk"]
@@ -35,7 +35,12 @@ class Guide(StudyData):
 
     @property
     def in_use(self) -> bool:
+        """Whether an interview has used it, after which it cannot be edited."""
         return self.lent or self.interviews.exists()
+
+    def steps_for(self, group: str) -> list["Step"]:
+        """Return the steps that a participant of this group sees, in the guide's order."""
+        return [step for step in self.steps.all() if step.is_for(group)]
 
 
 class Picture(StudyData):
@@ -60,11 +65,12 @@ class Step(StudyData):
     kind = models.CharField(max_length=30, blank=True)
     """The key of the kind of explanation that it shows of the run."""
     moment = models.CharField(max_length=60, blank=True)
-    """Its start and end in ISO 8601, with a slash between them."""
+    """The moment or segment that is explained. A moment is its start and end in ISO 8601, with a slash between."""
     picture = models.ForeignKey(Picture, models.PROTECT, null=True, related_name="+")
     groups = models.JSONField(default=list)
-    """Only these see it; everyone if it is empty."""
+    """The groups of participants who see it. If the list is empty, everyone does."""
     block = models.CharField(max_length=120, blank=True)
+    """Steps of one block stay together, and blocks take turns to come first."""
     others = models.JSONField(default=list)
     """The IDs of runs to draw behind a time plot."""
     shows = models.CharField(max_length=30, default=TEXT.key)
@@ -83,17 +89,22 @@ class Step(StudyData):
 
     @property
     def explanation(self) -> str:
+        """The name under which its ratings and quotations are counted."""
         return self.display.title
 
     @property
     def shown(self) -> str:
+        """What was on screen, in the words that stand beside a quotation."""
         return self.display.caption
 
     def is_for(self, group: str) -> bool:
+        """Return whether a participant of this group sees the step. Letter case does not matter."""
         return not self.groups or group.casefold() in map(str.casefold, self.groups)
 
 
 class Question(StudyData):
+    """One question of a step. An open one is answered by a `Source`, and any other by a `Response`."""
+
     class Kind(models.TextChoices):
         OPEN = "open", "Open question"
         RATING = "rating", "Rating from 1 to 5"
@@ -106,8 +117,9 @@ class Question(StudyData):
     text = models.TextField()
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.OPEN)
     options = models.JSONField(default=list)
-    """For a rating, the words for its two ends."""
+    """What can be chosen or ranked. For a rating, these are the words for its two ends."""
     probes = models.JSONField(default=list)
+    """Follow-up questions, which only the interviewer sees."""
 
     class Meta:
         ordering = ["pk"]
@@ -117,7 +129,8 @@ class Question(StudyData):
 
     @property
     def labels(self) -> list[str]:
+        """The words on the options that are offered. A rating has one for each point, such as "1 Not at all"."""
         if self.kind != self.Kind.RATING:
             return list(self.options)
-        ends = dict(zip((1, POINTS), self.options, strict=False))
-        return [f"{point} {ends.get(point, '')}".strip() for point in range(1, POINTS + 1)]
+        words_at_ends = dict(zip((1, POINTS), self.options, strict=False))
+        return [f"{point} {words_at_ends.get(point, '')}".strip() for point in range(1, POINTS + 1)]

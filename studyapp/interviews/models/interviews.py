@@ -1,4 +1,4 @@
-"""An interview, what happened in it, and what was answered."""
+"""This module defines an interview, what happened in it, and what was answered."""
 
 import uuid
 from enum import StrEnum, auto
@@ -13,34 +13,41 @@ from studyapp.core.models import StudyData
 from studyapp.interviews.models.guides import Guide, Question, Step
 from studyapp.interviews.models.people import Participant
 
+_SIGNATURE_LENGTH = 32
+
 
 class Interview(StudyData):
+    """One sitting with a participant: their order of steps, what the screens show, and the link to their screen."""
+
     WORDS = ("title",)
     INTERVIEW = "pk"
 
     title = models.CharField(max_length=120, blank=True)
     """What tells it from the participant's other interviews, such as "Pilot"."""
     guide = models.ForeignKey(Guide, models.PROTECT, null=True, related_name="interviews")
-    """None for one that is known only from its transcript."""
+    """The guide that it follows, or None if it is known only from its transcript."""
     participant = models.ForeignKey(Participant, models.PROTECT, related_name="interviews")
     interviewer = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     invented = models.BooleanField(default=False)
-    """Nobody said these words: they were written as an example."""
+    """Whether its words were written as an example, and said by nobody."""
     slot = models.PositiveIntegerField(null=True)
     """Its row of the Latin square. A drop-out gives it up."""
     order = models.JSONField(default=list)
-    """The IDs of its steps."""
+    """The IDs of its steps, in the order in which this participant sees them."""
     created = models.DateTimeField(auto_now_add=True)
     begun = models.DateTimeField(null=True)
     """The zero of its clock."""
     finished = models.DateTimeField(null=True)
     self_paced = models.BooleanField(default=False)
+    """Whether the participant turns the steps and types the answers, instead of following the console."""
     position = models.PositiveIntegerField(default=0)
+    """The index in `order` of the step on screen."""
     view = models.JSONField(default=dict)
     """What both screens show of the step: any `range`, `zoom`, `pointer`, `moment` and `question`."""
     version = models.PositiveIntegerField(default=0)
-    """Counts changes to what the screens show."""
+    """The count of changes to what the screens show. A polling screen compares it with its own."""
     link_key = models.UUIDField(null=True, unique=True)
+    """The first half of the participant's `token`, or None without a link."""
     link_expires = models.DateTimeField(null=True)
 
     class Meta:
@@ -54,11 +61,13 @@ class Interview(StudyData):
 
     @property
     def name(self) -> str:
+        """The participant's pseudonym, followed by the interview's title if it has one."""
         return f"{self.participant} ({self.title})" if self.title else str(self.participant)
 
     def steps(self) -> list[Step]:
-        found = Step.objects.of(self.study).select_related("run__patient").in_bulk(self.order)
-        return [found[pk] for pk in self.order]
+        """Return its steps, in the order in which this participant sees them."""
+        step_by_id = Step.objects.of(self.study).select_related("run__patient").in_bulk(self.order)
+        return [step_by_id[step_id] for step_id in self.order]
 
     @property
     def current_step_id(self) -> int:
@@ -66,16 +75,22 @@ class Interview(StudyData):
 
     @property
     def elapsed(self) -> float:
-        return ((self.finished or timezone.now()) - self.begun).total_seconds() if self.begun else 0.0
+        """The seconds on its clock, which starts at the first event and stops when the interview is finished."""
+        if not self.begun:
+            return 0.0
+        end = self.finished or timezone.now()
+        return (end - self.begun).total_seconds()
 
     @property
     def token(self) -> str:
-        """Empty without a live link. A copy of the database alone does not give it."""
-        if not (self.link_key and self.link_expires and self.link_expires > timezone.now()):
+        """The secret in the participant's link, which is empty without a live link.
+
+        It is the key followed by a signature of the key, so a copy of the database alone does not give it.
+        """
+        if not self.link_key or not self.link_expires or self.link_expires <= timezone.now():
             return ""
-        return (
-            self.link_key.hex + salted_hmac("participant link", self.link_key.hex, algorithm="sha256").hexdigest()[:32]
-        )
+        signature = salted_hmac("participant link", self.link_key.hex, algorithm="sha256").hexdigest()
+        return self.link_key.hex + signature[:_SIGNATURE_LENGTH]
 
 
 class Event(StudyData):
@@ -138,13 +153,14 @@ class Source(StudyData):
     question = models.ForeignKey(Question, models.PROTECT, null=True, related_name="+")
     title = models.CharField(max_length=255, blank=True)
     text = models.TextField(blank=True)
-    """With LF line ends. Earlier revisions are not kept."""
+    """The words, with LF line ends. Earlier revisions are not kept."""
     revision = models.PositiveIntegerField(default=0)
     editor = models.CharField(max_length=40, blank=True)
     """The open page that saved it last."""
     offset = models.FloatField(default=0)
-    """Where a transcript's 0:00 is on the interview's clock."""
+    """Where a transcript's 0:00 is on the interview's clock, in seconds."""
     guid = models.UUIDField(default=uuid.uuid4)
+    """What a REFI-QDA project knows it by."""
 
     class Meta:
         ordering = ["pk"]
@@ -154,19 +170,25 @@ class Source(StudyData):
         return f"Source {self.pk}"
 
     def is_sound(self) -> bool:
+        """Return whether each of its quotations still lies on its own words."""
         return all(self.text[quotation.start : quotation.end] == quotation.text for quotation in self.quotations.all())
 
     @property
     def heading(self) -> str:
-        return self.title or (self.question.text if self.question else "The interviewer's notes")
+        if self.title:
+            return self.title
+        if self.question:
+            return self.question.text
+        return "The interviewer's notes"
 
 
 class Response(StudyData):
-    """To a rating or a choice, the option's index. To a ranking, each option's rank from 0, or None."""
+    """A participant's response to a rating, a choice or a ranking."""
 
     interview = models.ForeignKey(Interview, models.CASCADE, related_name="responses")
     question = models.ForeignKey(Question, models.PROTECT, related_name="+")
     value = models.JSONField()
+    """A list of the chosen option's index, or for a ranking of each option's rank from 0. None is left open."""
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["interview", "question"], name="one_response_a_question")]

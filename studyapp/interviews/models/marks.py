@@ -1,4 +1,4 @@
-"""Whose words a researcher's text holds."""
+"""This module defines the record of whose words a researcher's text holds."""
 
 from django.db import models
 
@@ -17,7 +17,7 @@ class Mark(StudyData):
     subject_id = models.BigIntegerField()
     field = models.CharField(max_length=30)
     interview = models.ForeignKey(Interview, models.SET_NULL, null=True, related_name="marks")
-    """None once the interview has been removed, when nobody's consent can be asked any more."""
+    """The interview, or None once it has been removed, when nobody's consent can be asked any more."""
 
     class Meta:
         indexes = [models.Index(fields=["subject", "subject_id"], name="marks_of_a_row")]

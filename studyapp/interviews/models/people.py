@@ -1,4 +1,4 @@
-"""The people who are interviewed."""
+"""This module defines the people who are interviewed."""
 
 from django.db import models
 from django.urls import reverse
@@ -12,16 +12,20 @@ NO_GROUP = "No group"
 
 
 class Participant(StudyData):
+    """Someone who is interviewed, known by a pseudonym, and the uses of their words that they consent to."""
+
     WORDS = ("attributes",)
     INTERVIEW = "interviews"
 
     pseudonym = models.CharField(max_length=120)
     group = models.CharField(max_length=120, blank=True)
     attributes = models.JSONField(default=dict)
+    """Facts that the study compares people by, such as years of experience, by name."""
     may_record = models.BooleanField(default=False)
     may_quote = models.BooleanField(default=False)
     may_share = models.BooleanField(default=False)
     withdrawn = models.DateTimeField(null=True)
+    """When they withdrew from the study, if they did."""
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "pseudonym"], name="one_pseudonym_a_study")]
@@ -38,11 +42,12 @@ class Participant(StudyData):
 
     @property
     def consents(self) -> list[str]:
+        """The uses that they consent to, out of `record`, `quote` and `share`."""
         return [use for use in ("record", "quote", "share") if getattr(self, f"may_{use}")]
 
 
 class Identity(StudyData):
-    """Kept apart from the participant, so that no page or export reaches it by accident."""
+    """A participant's real name and contact. It is kept apart, so that no page or export reaches it by accident."""
 
     participant = models.OneToOneField(Participant, models.CASCADE, related_name="+")
     name = models.CharField(max_length=200, blank=True)

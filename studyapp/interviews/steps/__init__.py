@@ -1,4 +1,4 @@
-"""The kinds of step in a guide. Each has one subclass of `display.Display`, which `Step.display` returns."""
+"""This package has the kinds of step in a guide. Each is a subclass of `Display`, which `Step.display` returns."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -20,7 +20,9 @@ class StepKind(Entry):
     """The field of a step that makes it this kind once it is filled. Without one, the editor offers it by name."""
 
     def wrap(self, step: "Step") -> "Display":
-        return getattr(self.load(), self.class_name)(step)
+        """Return the display of a step of this kind, loading the kind's module on first use."""
+        display_class = getattr(self.load(), self.class_name)
+        return display_class(step)
 
 
 TEXT = StepKind("text", "Text", "studyapp.interviews.steps.display", class_name="Display")

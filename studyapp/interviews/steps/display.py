@@ -1,4 +1,4 @@
-"""What every kind of step can be asked, with the answers of a step that has only text."""
+"""This module defines what every kind of step can be asked, with the answers of a step that has only text."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +12,8 @@ from studyapp.interviews.models import Step
 
 @dataclass(frozen=True)
 class Link:
+    """An address, and the words that a page links to it."""
+
     label: str
     url: str
 

@@ -1,4 +1,4 @@
-"""A step that shows an explanation of a run."""
+"""This module has the kind of step that shows an explanation of a run."""
 
 from typing import Any
 
@@ -15,9 +15,12 @@ from studyapp.runs.models import SEALED, Run
 from studyapp.runs.views.runs import image_of, time_plot_data
 
 _OF_AN_OPENED_MOMENT = KINDS["drivers"]
+"""The explanation that appears when a moment of a time plot is opened."""
 
 
 class ExplanationDisplay(Display):
+    """The display of one explanation of a run, as an image or as an interactive time plot."""
+
     stage_template = "interviews/steps/explanation.html"
     preview_template = "interviews/steps/explanation_preview.html"
 
@@ -56,30 +59,37 @@ class ExplanationDisplay(Display):
         return self.explanation.is_chart
 
     def check(self) -> None:
+        """Refuse an explanation that does not apply to the run, and settle which moment or segment it is of."""
         if not self.run.score:
             return  # A step of a sealed run is copied as it is, and says that it is sealed.
-        step, kind = self.step, self.explanation
+        step = self.step
+        kind = self.explanation
         if problem := kind.why_not(self.run.traits):
             raise InputError(problem)
         has_place = kind.place is Place.EXPLAINED or (kind.takes_place and step.moment)
         step.moment = self.run.kind.place(step.moment) if has_place else ""
 
     def prepare(self) -> None:
-        kind, at = self.explanation, self.step.moment
-        if kind.slow and not stored.read(self.run, kind, at, stored.SECTIONS):
-            tasks.explanation_job(self.run, kind, at, start=True)
+        """Start the job of a slow explanation, unless its result is stored."""
+        kind = self.explanation
+        moment = self.step.moment
+        if kind.slow and not stored.read(self.run, kind, moment, stored.SECTIONS):
+            tasks.explanation_job(self.run, kind, moment, start=True)
 
     def stage_context(self, leads: bool, opened: str | None) -> dict[str, Any]:
+        """Return the opened moment, and the moments that a leading screen may open. A sealed run is `absent`."""
         from explanations.methods import moments  # It loads NumPy.
 
         if not self.run.score:
             return {"absent": SEALED}
-        context: dict[str, Any] = {"opened": opened, "drivers": opened and Trait.FEATURES in self.run.traits}
+        shows_drivers = bool(opened) and Trait.FEATURES in self.run.traits
+        context: dict[str, Any] = {"opened": opened, "drivers": shows_drivers}
         if leads and self.is_chart:
             context["moments"] = moments.propose(self.run.kind.with_timeline().open())
         return context
 
     def respond(self, request: Request, part: str, opened: str | None) -> HttpResponse:
+        """Return the time plot's data (`chart`), the `figure`, or the drivers of the opened `moment`."""
         step = self.step
         if part == "chart" and self.is_chart:
             overlays = stored.overlays(self.run, step.others)

@@ -1,4 +1,4 @@
-"""A step that shows an uploaded picture."""
+"""This module has the kind of step that shows an uploaded picture."""
 
 from django.http import Http404, HttpResponse
 from django.urls import reverse
@@ -8,6 +8,8 @@ from studyapp.interviews.steps.display import Display, Link
 
 
 class PictureDisplay(Display):
+    """The display of a step's uploaded picture."""
+
     stage_template = "interviews/steps/picture.html"
     preview_template = "interviews/steps/picture_preview.html"
 

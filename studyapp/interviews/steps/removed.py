@@ -1,13 +1,14 @@
-"""A step that showed an explanation of a run which the study no longer has."""
+"""This module has the kind of step that showed an explanation of a run which the study no longer has."""
 
 from explanations.kinds import KINDS
 from studyapp.interviews.steps.display import Display
 
 
 class RemovedDisplay(Display):
-    """Its ratings and quotations are still counted under the explanation that was on screen."""
+    """A notice in place of the figure. Ratings and quotations still count under the explanation that was shown."""
 
-    stage_template = preview_template = "interviews/steps/removed.html"
+    stage_template = "interviews/steps/removed.html"
+    preview_template = stage_template
 
     @property
     def title(self) -> str:

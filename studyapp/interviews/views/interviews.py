@@ -1,7 +1,9 @@
-"""A study's interviews."""
+"""These views show a study's first page, which lists its interviews, and the page of one interview."""
 
+from collections.abc import Callable
 from functools import partial
 
+from django.contrib.auth.models import User
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -11,55 +13,61 @@ from studyapp.core.access import Request, Right, in_study
 from studyapp.core.models import Study
 from studyapp.interviews import actions, people
 from studyapp.interviews.forms import InterviewForm, LinkForm
-from studyapp.interviews.models import Event, Guide, Interview
+from studyapp.interviews.models import Event, Guide, Interview, Source
 
-_BUTTONS = {
+_ACTION_OF_BUTTON: dict[str, Callable[[User, Interview], None]] = {
     "revoke": actions.revoke_link,
     "drop_out": actions.drop_out,
     "reopen": actions.reopen,
     "self_paced": partial(actions.set_pace, self_paced=True),
     "follow": partial(actions.set_pace, self_paced=False),
 }
+_EVENTS_NOT_LISTED = (Event.Kind.POINTER, Event.Kind.QUESTION)
+_MOST_EVENTS_LISTED = 500
 
 
 @in_study
 def study(request: Request, study: Study) -> HttpResponse:
+    """List a study's guides and interviews. A POST starts an interview."""
     form = InterviewForm(request, study)
     if interview := form.submit(partial(actions.start_interview, request.user)):
         return redirect(interview)
+
     interviews = Interview.objects.of(study).select_related("participant", "guide")
+    transcript_count = Count("sources", filter=Q(sources__kind=Source.Kind.TRANSCRIPT))
     context = {
         "study": study,
         "tab": "interviews",
         "form": form,
         "groups": people.groups_of(study),
         "guides": Guide.objects.of(study).annotate(length=Count("steps")).order_by("pk"),
-        "interviews": interviews.annotate(transcripts=Count("sources", filter=Q(sources__kind="transcript"))).order_by(
-            "pk"
-        ),
+        "interviews": interviews.annotate(transcripts=transcript_count).order_by("pk"),
     }
     return render(request, "interviews/study.html", context)
 
 
 @in_study
 def interview(request: Request, study: Study, interview_id: int) -> HttpResponse:
+    """Show an interview's link, transcripts and log. A POST comes from one of its buttons, or issues a link."""
     interview = get_object_or_404(Interview.objects.of(study), pk=interview_id)
     if request.method == "POST":
-        if (button := request.POST.get("do")) in _BUTTONS:
-            _BUTTONS[button](request.user, interview)  # type: ignore[operator]
+        if action := _ACTION_OF_BUTTON.get(request.POST.get("do", "")):
+            action(request.user, interview)
         else:
             actions.issue_link(request.user, interview, **LinkForm(request).require())
         return redirect(interview)
-    token = interview.token if Right.INTERVIEW in study.rights else ""
+
+    link = ""
+    if Right.INTERVIEW in study.rights and (token := interview.token):
+        link = request.build_absolute_uri(reverse("screen", args=[token]))
+    events = interview.events.exclude(kind__in=_EVENTS_NOT_LISTED).select_related("step")
     context = {
         "study": study,
         "tab": "interviews",
         "interview": interview,
-        "link": request.build_absolute_uri(reverse("screen", args=[token])) if token else "",
+        "link": link,
         "form": LinkForm(request),
-        "transcripts": interview.sources.filter(kind="transcript").defer("text"),
-        "events": interview.events.exclude(kind__in=(Event.Kind.POINTER, Event.Kind.QUESTION)).select_related("step")[
-            :500
-        ],
+        "transcripts": interview.sources.filter(kind=Source.Kind.TRANSCRIPT).defer("text"),
+        "events": events[:_MOST_EVENTS_LISTED],
     }
     return render(request, "interviews/interview.html", context)
