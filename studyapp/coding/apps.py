@@ -7,7 +7,7 @@ class CodingConfig(AppConfig):
     def ready(self) -> None:
         from studyapp.coding import following
         from studyapp.interviews.actions import source_edited
-        from studyapp.transcripts.actions import turns_aligned
+        from studyapp.transcripts.alignment import turns_aligned
 
         source_edited.connect(following.follow_edit)
         turns_aligned.connect(following.follow_alignment)

@@ -1,1 +1,1 @@
-"""Audio, transcripts, and taking words back: anonymisation and withdrawal."""
+"""This app takes in the audio and the transcripts of interviews, and ties their turns to what was on screen."""

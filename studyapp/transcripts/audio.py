@@ -1,5 +1,6 @@
-"""Every write of audio. Nothing is taken or played without the participant's consent to recording."""
+"""This module makes every write of audio. None is taken without the participant's consent to being recorded."""
 
+import codecs
 import os
 import uuid
 from collections.abc import Iterable
@@ -24,7 +25,9 @@ from studyapp.transcripts.actions import add_transcript
 from studyapp.transcripts.models import Recording
 
 MAX_BYTES = 4 * 2**30
-_SIGNATURES = {
+_TOO_LARGE = "A recording holds at most 4 GB."
+_SIGNATURE_BYTES = 12
+_CONTENT_TYPE_BY_SIGNATURE = {
     b"\x1aE\xdf\xa3": "audio/webm",
     b"OggS": "audio/ogg",
     b"RIFF": "audio/wav",
@@ -34,70 +37,52 @@ _SIGNATURES = {
 }
 
 
-def _content_type(start: bytes) -> str:
-    """From the bytes, so that nothing else is ever served as audio."""
-    found = (
-        "audio/mp4" if start[4:8] == b"ftyp" else next((t for s, t in _SIGNATURES.items() if start.startswith(s)), "")
-    )
-    if not found or start[:2] == b"\xff\xfe":
-        raise InputError("That is not audio. Choose a WAV, MP3, M4A, MP4, OGG, FLAC or WebM file.")
-    return found
-
-
-@transaction.atomic
-def _consenting(interview: Interview) -> Interview:
-    interview = Interview.objects.of(interview.study).select_for_update().get(pk=interview.pk)
-    if not interview.participant.may_record:
-        raise InputError(f"{interview.participant} has not consented to being recorded.")
-    return interview
-
-
-def _write(recording: Recording, path: Path, chunks: Iterable[bytes]) -> None:
-    """After the acknowledged part, over whatever a crash left there."""
-    path.parent.mkdir(mode=0o700, exist_ok=True)
-    with path.open("ab") as file:
-        file.truncate(recording.size)
-        for chunk in chunks:
-            recording.size += file.write(chunk)
-            if recording.size > MAX_BYTES:
-                raise InputError("A recording holds at most 4 GB.")
-        file.flush()
-        os.fsync(file.fileno())
-    recording.pieces += 1
-
-
 def add_piece(user: User, interview: Interview, key: uuid.UUID, number: int, age: float, content: bytes) -> Recording:
-    """The browser sends numbered pieces in order, and may repeat one. `age` is how long ago it began to record."""
-    study = interview.study
-    with change(user, study, Action.RECORD_AUDIO, Right.INTERVIEW) as entry:
-        interview = _consenting(interview)
+    """Append a piece to the audio that the console is recording, and return the recording.
+
+    Args:
+        user: The interviewer.
+        interview: The interview that is being recorded.
+        key: The browser's name for this recording.
+        number: The piece's number, from 0. Pieces come in order, and one that is repeated is stored once.
+        age: How many seconds ago the browser began this recording.
+        content: The piece's bytes.
+    """
+    with change(user, interview.study, Action.RECORD_AUDIO, Right.INTERVIEW) as entry:
+        interview = _require_consent(interview)
         recording = interview.recordings.filter(key=key).first()
         if recording is None and number == 0 and not Recording.unscoped.filter(key=key).exists():
-            if not interview.begun:
-                conducting.add_to_event_log(interview, Event.Kind.STEP)
-            offset = (timezone.now() - (interview.begun or timezone.now())).total_seconds() - age
-            recording = Recording(
-                study=study, interview=interview, key=key, content_type=_content_type(content), offset=offset
-            )
+            recording = _begin_recording(interview, key, age, content)
         if recording is None or number > recording.pieces or recording.deleted:
             raise InputError("The start of this recording is not on the server.")
         if number == recording.pieces:
-            _write(recording, recording.path, [content])
+            _append(recording, recording.path, [content])
             recording.save()
         return entry.about(recording, piece=number)
 
 
+def _begin_recording(interview: Interview, key: uuid.UUID, age: float, first_piece: bytes) -> Recording:
+    """Return an unsaved recording that began `age` seconds ago. This starts the interview's clock if nothing has."""
+    if not interview.begun:
+        conducting.add_to_event_log(interview, Event.Kind.STEP)
+    assert interview.begun, "The first event starts the clock."
+    offset = (timezone.now() - interview.begun).total_seconds() - age
+    content_type = _content_type(first_piece)
+    return Recording(study=interview.study, interview=interview, key=key, content_type=content_type, offset=offset)
+
+
 def upload(user: User, interview: Interview, file: UploadedFile, offset: float) -> Recording:
-    _consenting(interview)
+    """Store a whole audio file, which starts at `offset` seconds on the interview's clock."""
+    _require_consent(interview)
     if (file.size or 0) > MAX_BYTES:
-        raise InputError("A recording holds at most 4 GB.")
+        raise InputError(_TOO_LARGE)
     recording = Recording(study=interview.study, interview=interview, key=uuid.uuid4(), offset=offset)
-    recording.content_type = _content_type(file.read(12))
+    recording.content_type = _content_type(file.read(_SIGNATURE_BYTES))
     draft = recording.path.with_name(f".{recording.path.name}.partial")
     try:
-        _write(recording, draft, file.chunks())  # Outside the transaction, which would hold up everyone else.
+        _append(recording, draft, file.chunks())  # Inside the transaction, this would hold up everyone else.
         with change(user, interview.study, Action.UPLOAD_AUDIO, Right.INTERVIEW) as entry:
-            _consenting(interview)
+            _require_consent(interview)  # It may have been taken back during the copy.
             recording.save()
             draft.replace(recording.path)
             return entry.about(recording)
@@ -113,12 +98,13 @@ def delete(user: User, recording: Recording) -> None:
         if recording.job:
             jobs.cancel(recording.job)
         recording.deleted = timezone.now()
-        entry.about(recording).save(update_fields=["deleted"])
+        recording.save(update_fields=["deleted"])
+        entry.about(recording)
     recording.path.unlink(missing_ok=True)
 
 
 def discard(recordings: Iterable[Recording]) -> None:
-    """Inside a change: delete these recordings, and their audio once that change is stored."""
+    """Delete these recordings inside a change, and their audio once that change is stored."""
     for recording in recordings:
         if recording.job:
             jobs.cancel(recording.job)
@@ -127,30 +113,70 @@ def discard(recordings: Iterable[Recording]) -> None:
 
 
 def start_transcribing(user: User, recording: Recording, language: str = "") -> None:
+    """Queue the job that transcribes a recording. Without a `language`, the speech model detects it."""
     with change(user, recording.study, Action.START_TRANSCRIBING, Right.INTERVIEW) as entry:
-        _consenting(recording.interview)
+        _require_consent(recording.interview)
         recording.refresh_from_db()
-        if recording.deleted or recording.transcript or (recording.job and recording.job.active):
+        is_being_transcribed = recording.job is not None and recording.job.active
+        if recording.deleted or recording.transcript or is_being_transcribed:
             raise InputError("This recording is deleted, transcribed, or being transcribed.")
         recording.job = jobs.enqueue(
             transcribe_task, "Transcribing", recording.pk, user.pk, language, study=recording.study
         )
-        entry.about(recording).save()
+        recording.save()
+        entry.about(recording)
 
 
 @task(queue_name="slow")
 def transcribe_task(job_id: int, recording_id: int, user_id: int, language: str) -> None:
-    from analysis.qualitative.speech import transcribe
+    """Transcribe a recording on this machine, and add the transcript to its interview in the user's name."""
+    from analysis.qualitative.speech import transcribe  # It loads NumPy.
 
     def work(progress: Progress) -> None:
-        row = Recording.unscoped.filter(pk=recording_id)
-        recording = row.get()
+        recording = Recording.unscoped.get(pk=recording_id)
         turns = transcribe(recording.path, settings.WHISPER_MODEL, language, progress)
         if not turns:
             raise InputError("No speech was heard in this recording.")
         with transaction.atomic():
-            row.update(
-                transcript=add_transcript(User.objects.get(pk=user_id), recording.interview, turns, recording.offset)
-            )
+            transcript = add_transcript(User.objects.get(pk=user_id), recording.interview, turns, recording.offset)
+            Recording.unscoped.filter(pk=recording_id).update(transcript=transcript)
 
     jobs.perform(job_id, work)
+
+
+@transaction.atomic
+def _require_consent(interview: Interview) -> Interview:
+    """Return the interview as it is stored, or raise an `InputError` if its participant may not be recorded."""
+    interview = Interview.objects.of(interview.study).select_for_update().get(pk=interview.pk)
+    if not interview.participant.may_record:
+        raise InputError(f"{interview.participant} has not consented to being recorded.")
+    return interview
+
+
+def _content_type(start: bytes) -> str:
+    """Return a file's type from its first bytes, not its name, so that nothing else is ever served as audio."""
+    is_utf16_text = start.startswith(codecs.BOM_UTF16_LE)  # It begins like a frame of MP3.
+    if not is_utf16_text:
+        if start[4:8] == b"ftyp":
+            return "audio/mp4"
+        for signature, content_type in _CONTENT_TYPE_BY_SIGNATURE.items():
+            if start.startswith(signature):
+                return content_type
+    raise InputError("That is not audio. Choose a WAV, MP3, M4A, MP4, OGG, FLAC or WebM file.")
+
+
+def _append(recording: Recording, path: Path, chunks: Iterable[bytes]) -> None:
+    """Write one piece to disk, and count it in the unsaved recording.
+
+    The piece goes straight after the bytes that have been acknowledged, over whatever a crash left there.
+    """
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    with path.open("ab") as file:
+        file.truncate(recording.size)
+        for chunk in chunks:
+            recording.size += file.write(chunk)
+            if recording.size > MAX_BYTES:
+                raise InputError(_TOO_LARGE)
+        file.flush()
+        os.fsync(file.fileno())
+    recording.pieces += 1

@@ -1,3 +1,5 @@
+"""This command fetches the speech model that transcribes recordings."""
+
 from typing import Any
 
 from django.conf import settings
@@ -10,7 +12,7 @@ class Command(command.Command):
     needs_database = False
 
     def handle(self, **options: Any) -> None:
-        from analysis.qualitative.speech import fetch
+        from analysis.qualitative.speech import fetch  # It loads NumPy.
 
         folder = fetch(settings.WHISPER_MODEL)
         self.report({"model": settings.WHISPER_MODEL, "folder": folder}, f"{settings.WHISPER_MODEL} is in {folder}.")

@@ -1,3 +1,5 @@
+"""This command imports a transcript's file into a study."""
+
 from argparse import ArgumentParser
 from dataclasses import asdict
 from pathlib import Path
@@ -13,6 +15,8 @@ from studyapp.core.actions import study_named
 from studyapp.interviews.people import participant_named
 from studyapp.transcripts.importing import import_transcript
 
+_MAX_OFFSET_SECONDS = 1e7
+
 
 class Command(command.Command):
     help = "Import a transcript: TXT, DOCX, PDF, SRT, VTT, Otter text or Whisper JSON."
@@ -26,23 +30,21 @@ class Command(command.Command):
         )
         parser.add_argument("--offset", type=float, default=0, metavar="S", help="its 0:00 on the interview's clock")
 
-    def handle(self, file: Path, study: str, participant: str, offset: float, **options: Any) -> None:
-        check_range("The offset in seconds", offset, -1e7, 1e7)
+    def handle(self, file: Path, participant: str, consent: list[str], offset: float, **options: Any) -> None:
+        check_range("The offset in seconds", offset, -_MAX_OFFSET_SECONDS, _MAX_OFFSET_SECONDS)
         with file.open("rb") as opened:
             transcript = read_transcript(str(file), opened.read(MAX_BYTES + 1))
+
         with transaction.atomic():
             user = first_account()
-            own = study_named(user, study)
-            source, _ = import_transcript(user, own, transcript.turns, participant, file.name, offset)
-            participant_named(
-                user,
-                own,
-                source.interview.participant.pseudonym,
-                "",
-                **{f"may_{use}": True for use in options["consent"]},
-            )
-        who, speakers = source.interview.participant, dict.fromkeys(t.speaker or "unnamed" for t in transcript.turns)
+            study = study_named(user, options["study"])
+            source, _ = import_transcript(user, study, transcript.turns, participant, file.name, offset)
+            pseudonym = source.interview.participant.pseudonym
+            consents = {f"may_{use}": True for use in consent}
+            participant_named(user, study, pseudonym, group="", **consents)
+
+        speakers = dict.fromkeys(turn.speaker or "unnamed" for turn in transcript.turns)
         self.report(
-            asdict(transcript) | {"study": own.name, "participant": who.pseudonym, "interview": source.interview_id},
-            f"{own} has {len(transcript.turns)} turns for {who}. Speakers: {', '.join(speakers)}.",
+            asdict(transcript) | {"study": study.name, "participant": pseudonym, "interview": source.interview_id},
+            f"{study} has {len(transcript.turns)} turns for {pseudonym}. Speakers: {', '.join(speakers)}.",
         )
