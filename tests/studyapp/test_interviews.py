@@ -13,6 +13,7 @@ from studyapp.core.models import Study
 from studyapp.interviews import actions, guides
 from studyapp.interviews.drafting import draft_steps
 from studyapp.interviews.models import Guide, Interview
+from studyapp.interviews.responses import Tally, tallies_of
 from studyapp.runs.models import Run
 from tests.builders import output_patient
 
@@ -53,6 +54,29 @@ def test_text_is_kept_as_typed_with_lf_line_ends(save, world, client):
         in client.get(reverse("console_state", args=own)).json()["questions"]["html"]
     )
     assert save("x" * 100_001, 1, 2, "a")[0] == 400
+
+
+def test_the_console_lists_the_titles_in_the_participants_order(world, client):
+    client.force_login(world.owner)
+    titles = [step.title for step in world.interview.steps()]
+    Interview.objects.of(world.study).update(order=world.interview.order[::-1])
+    state = client.get(reverse("console_state", args=[world.study.pk, world.interview.pk])).json()
+    assert state["titles"] == titles[::-1]
+
+
+def test_choices_are_counted_and_only_complete_rankings_are_averaged(world):
+    items = [guides.Item("Which?", "choice", ["A", "B"]), guides.Item("Rank them.", "ranking", ["A", "B"])]
+    guide = guides.create_guide(world.owner, world.study, "Options", [guides.StepContent("Options", items)])
+    choice, ranking = guide.steps.get().questions.all()
+    answers = [(0, [0, 1]), (0, [0, 1]), (1, [1, 0]), (None, [0, 0]), (0, [0, None])]
+    for number, (chosen, ranks) in enumerate(answers):
+        interview = actions.start_interview(world.owner, guide, f"Q{number}")
+        actions.save_response(world.owner, interview, choice, [chosen])
+        actions.save_response(world.owner, interview, ranking, ranks)
+    assert tallies_of(world.study) == [
+        Tally("Which?", "choice", 4, [("A", "3"), ("B", "1")]),
+        Tally("Rank them.", "ranking", 3, [("A", "1.3"), ("B", "1.7")]),
+    ]
 
 
 def step_form(**values):

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from explanations.kinds import KINDS, Kind, Place, Trait
+from explanations.methods import moments
 from pipeline.errors import InputError
 from studyapp.core.access import Request
 from studyapp.interviews.steps.display import Display, Link, StillBeingMade
@@ -78,8 +79,6 @@ class ExplanationDisplay(Display):
 
     def stage_context(self, leads: bool, opened: str | None) -> dict[str, Any]:
         """Return the opened moment, and the moments that a leading screen may open. A sealed run is `absent`."""
-        from explanations.methods import moments  # It loads NumPy.
-
         if not self.run.score:
             return {"absent": SEALED}
         shows_drivers = bool(opened) and Trait.FEATURES in self.run.traits
