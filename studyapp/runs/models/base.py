@@ -10,6 +10,11 @@ from studyapp.core.models import Study
 SEALED = "This data is sealed by a study, until one of its registered conjectures opens it."
 
 
+def to_the_minute(time: str) -> str:
+    """Write a time in ISO 8601 as a reader expects it, such as 2024-01-31 14:05."""
+    return time[: len("YYYY-MM-DDTHH:MM")].replace("T", " ")
+
+
 class Subject(models.Model):
     """What a run is of: a patient, or a set of segments."""
 
@@ -28,6 +33,7 @@ class Subject(models.Model):
 
     @property
     def title(self) -> str:
+        """The name as it is shown, which always says if the data is simulated."""
         return f"{self.name} (simulated)" if self.simulated else self.name
 
 
@@ -35,6 +41,7 @@ class Stored(models.Model):
     """A row for a folder that is complete before the row exists, and never changes."""
 
     FOLDER: str
+    """The folder, within the data folder, that holds those of all rows of this model."""
     key = models.UUIDField(unique=True)
     created = models.DateTimeField(auto_now_add=True)
 

@@ -41,5 +41,5 @@ class DataChange(models.Model):
 
     @classmethod
     def of(cls, user: User, action: Action, row: models.Model) -> Self:
-        """An entry that is not saved yet."""
+        """Return an unsaved entry which says that the user did this to the row."""
         return cls(user_id=user.pk, action=action, subject=row._meta.label_lower, subject_id=row.pk)

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Any
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
-from django.utils.http import urlencode
 
 from explanations.kinds import Trait
 from pipeline.predictors import model_title
 from studyapp.core.models import Job
 from studyapp.runs.kinds import RUN_KINDS
-from studyapp.runs.models.base import Stored
+from studyapp.runs.models.base import Stored, to_the_minute
 from studyapp.runs.models.patients import Dataset, Patient
 from studyapp.runs.models.segment_sets import SegmentSet
 
@@ -29,6 +28,8 @@ class Run(Stored):
     """One model's stored result. Whatever differs between the kinds of run is asked of `kind`."""
 
     FOLDER = "runs"
+    MAX_VARIANT_LENGTH = 120
+
     patient = models.ForeignKey(Patient, models.PROTECT, null=True, related_name="runs")
     segments = models.ForeignKey(SegmentSet, models.PROTECT, null=True, related_name="runs")
     dataset = models.ForeignKey(Dataset, models.PROTECT, null=True, related_name="runs")
@@ -37,7 +38,7 @@ class Run(Stored):
     name = models.CharField(max_length=120, blank=True)
     """What its owner calls it, if anything."""
     parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="retrains")
-    variant = models.CharField(max_length=120, blank=True)
+    variant = models.CharField(max_length=MAX_VARIANT_LENGTH, blank=True)
     """What a retrain changed, or what sets a classifier's settings apart, in words."""
     fingerprint = models.CharField(max_length=64, db_index=True)
     """A checksum that is equal for runs of the same data and settings."""
@@ -53,7 +54,8 @@ class Run(Stored):
 
     def __str__(self) -> str:
         parts = [self.subject.title, self.name or self.model, self.variant]
-        return f"{', '.join(filter(None, parts))} (run {self.pk})"
+        description = ", ".join(part for part in parts if part)
+        return f"{description} (run {self.pk})"
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
@@ -61,10 +63,12 @@ class Run(Stored):
     @property
     def kind(self) -> "RunKind":
         """This run as a trained predictor, as imported output or as a classifier of segments."""
-        return next(entry for entry in RUN_KINDS.values() if entry.describes(self)).wrap(self)
+        entry = next(entry for entry in RUN_KINDS.values() if entry.describes(self))
+        return entry.wrap(self)
 
     @property
     def subject(self) -> Patient | SegmentSet:
+        """The patient, or the set of segments, that the run is of."""
         subject = self.segments or self.patient
         assert subject, "The table's constraint gives every run one of them."
         return subject
@@ -139,17 +143,23 @@ class MarkedMoment(models.Model):
         return self.label
 
     def get_absolute_url(self) -> str:
-        return reverse("moment", args=[self.run_id]) + "?" + urlencode({"at": f"{self.start}/{self.end}"})
+        return reverse("moment", args=[self.run_id], query={"at": self.place})
+
+    @property
+    def place(self) -> str:
+        """The key that names this moment in an address or in a step of a guide."""
+        return f"{self.start}/{self.end}"
 
     @property
     def when(self) -> str:
-        return self.start[:16].replace("T", " ")
+        return to_the_minute(self.start)
 
 
 class ExplanationJob(models.Model):
     """The latest job that was to make a slow explanation."""
 
     key = models.CharField(max_length=64, unique=True)
+    """The explanation's checksum, from `stored.key_of`."""
     job = models.ForeignKey(Job, models.CASCADE, related_name="+")
 
     def __str__(self) -> str:

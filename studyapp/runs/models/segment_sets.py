@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @lru_cache(maxsize=8)
 def _open_segments(folder: Path) -> "Segments":
-    from pipeline.segments.data import Segments
+    from pipeline.segments.data import Segments  # It loads NumPy, which start-up must not.
 
     return Segments.open(folder)
 
@@ -38,10 +38,11 @@ class SegmentSet(Stored, Subject):
 
     @property
     def sealed_after(self) -> str | None:
-        """All of them are hidden while any of the data that they were cut from is sealed."""
+        """`Seal.EVERYTHING` while any of the data that they were cut from is sealed, and else None."""
         return Seal.EVERYTHING if Seal.hides(self.cut_until.items()) else None
 
     def open(self) -> "Segments":
+        """Read the segments from their folder, or raise an `InputError` if they are sealed."""
         if self.sealed_after:
             raise InputError(SEALED)
         return _open_segments(self.folder)
