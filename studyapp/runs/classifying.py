@@ -13,18 +13,19 @@ from studyapp.runs.models import Run, SegmentSet
 def run_for(segments: SegmentSet, settings: SegmentSettings, parent: Run | None = None) -> Run:
     """Return the stored run of these settings, or a new one that is not saved yet."""
     fingerprint = checksum(segments.checksum, asdict(settings), library_versions(*LIBRARIES))
-    new = Run(
-        segments=segments, model=settings.model, variant=settings.variant[:120], parent=parent, fingerprint=fingerprint
-    )
-    return segments.runs.filter(fingerprint=fingerprint, parent=parent).first() or new
+    stored = segments.runs.filter(fingerprint=fingerprint, parent=parent).first()
+    if stored:
+        return stored
+    variant = settings.variant[: Run.MAX_VARIANT_LENGTH]
+    return Run(segments=segments, model=settings.model, variant=variant, parent=parent, fingerprint=fingerprint)
 
 
 def add_run(segments: SegmentSet, result: SegmentRun, parent: Run | None = None) -> Run:
     """Store a classifier's result with its score, unless the same run is stored already."""
     run = run_for(segments, result.settings, parent)
     if not run.pk:
-        with storing() as folder_for:
-            result.save(folder_for(run))
+        with storing() as folders:
+            result.save(folders.assign(run))
             run.whole_score = score_segments(result).to_json()
             run.save()
     return run

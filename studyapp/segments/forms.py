@@ -1,3 +1,5 @@
+"""The forms that add a set of segments, and that choose how to classify it."""
+
 from argparse import ArgumentTypeError
 from collections.abc import Callable
 from typing import Any
@@ -27,14 +29,21 @@ _WORDS = {
     "over": "Over-sampling",
     "smote": "SMOTE",
 }
+"""The labels of the choices whose keys do not read well by themselves."""
 
 
-def _choice(name: str, *, own: bool = False) -> forms.ChoiceField:
-    choices = [(key, _WORDS.get(key, key.capitalize())) for key in (*[""] * own, *CHOICES[name])]
+def _choice(name: str, *, left_to_model: bool = False) -> forms.ChoiceField:
+    """Make the field for one of `CHOICES`. With `left_to_model`, its first choice is the model's own default."""
+    keys = list(CHOICES[name])
+    if left_to_model:
+        keys.insert(0, "")
+    choices = [(key, _WORDS.get(key, key.capitalize())) for key in keys]
     return forms.ChoiceField(choices=choices, required=False)
 
 
 class ListField(forms.CharField):
+    """A list that is typed with commas between its items, each of which `kind` converts."""
+
     def __init__(self, kind: Callable[[str], Any], **options: Any) -> None:
         super().__init__(max_length=500, required=False, **options)
         self._parse = listed(kind)
@@ -47,6 +56,8 @@ class ListField(forms.CharField):
 
 
 class SegmentsForm(Form):
+    """Where new segments come from: an upload, a path on the server, or some of the user's patients."""
+
     upload = forms.FileField(label="A labelled table, or the Bonn zip", required=False)
     path = forms.CharField(label="Or its path on the server", required=False)
     patients = forms.ModelMultipleChoiceField(
@@ -77,11 +88,16 @@ class SegmentsForm(Form):
 
 
 class ClassifyForm(Form):
+    """The settings of one classifier, or of several."""
+
     MAIN = ("model", "task", "split")
+    """The fields that are always shown. The others are under "More choices"."""
 
     model = forms.ChoiceField(choices=CLASSIFIERS.choices)
-    task, split = _choice("task"), _choice("split")
-    scaling, selection = _choice("scaling", own=True), _choice("selection", own=True)
+    task = _choice("task")
+    split = _choice("split")
+    scaling = _choice("scaling", left_to_model=True)
+    selection = _choice("selection", left_to_model=True)
     keep = ListField(float, label="Percentages for PCA or chi-square", help_text="Such as 90, 50. Each makes a run.")
     sampling = _choice("sampling")
     snr = ListField(float, label="Also test under noise (dB)", help_text="Such as 20, 10, 0.")
@@ -90,5 +106,7 @@ class ClassifyForm(Form):
     ablate = forms.BooleanField(label="Compare the groups of features", required=False)
 
     def wanted(self) -> list[SegmentSettings]:
+        """Return the settings of each run that the form asks for, which is one for each percentage to keep."""
         given = {name: value for name, value in self.cleaned_data.items() if value not in ("", ())}
-        return crossed(given | {"keep": None}, {"keep": given.get("keep", ())})
+        percentages = given.get("keep", ())
+        return crossed(common=given | {"keep": None}, axes={"keep": percentages})

@@ -1,3 +1,5 @@
+"""The jobs that read and classify segments, and the functions that queue them."""
+
 import shutil
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -15,16 +17,18 @@ from pipeline.progress import Progress
 from pipeline.segments.settings import SegmentSettings
 from studyapp.core import jobs
 from studyapp.core.models import Job
+from studyapp.runs import uploads
 from studyapp.runs.access import may_work_on
 from studyapp.runs.models import Patient, SegmentImport, SegmentSet
+from studyapp.segments import actions
 
 
 def start_import(
     user: User, upload: UploadedFile | None, patients: Sequence[Patient], path: str = "", **options: Any
 ) -> SegmentImport:
-    from studyapp.runs import uploads
-
-    if sum(map(bool, (upload, patients, path))) != 1:
+    """Queue the reading of segments from an upload or a path on the server, or their cutting from patients."""
+    sources = [source for source in (upload, patients, path) if source]
+    if len(sources) != 1:
         raise InputError("Choose one of a file, a path or some patients.")
     if upload:
         (received,) = uploads.receive([upload]).iterdir()
@@ -39,21 +43,21 @@ def start_import(
 
 @task(queue_name="slow")
 def import_task(job_id: int, import_id: int) -> None:
-    from studyapp.runs import uploads
-    from studyapp.segments import actions
-
+    """Store the segments that an import asks for. An upload is deleted afterwards, whatever happens."""
     row = SegmentImport.objects.get(pk=import_id)
-    path, patients = Path(row.path).expanduser(), Patient.objects.filter(pk__in=row.options.pop("patients"))
+    path = Path(row.path).expanduser()
+    patients = Patient.objects.filter(pk__in=row.options.pop("patients"))
 
     def work(progress: Progress) -> None:
         try:
-            row.segments = (
-                actions.cut_segments(row.user, list(patients), row.options["name"], progress)
-                if patients
-                else actions.import_segments(row.user, path, **row.options)
-            )
+            if patients:
+                row.segments = actions.cut_segments(row.user, list(patients), row.options["name"], progress)
+            else:
+                row.segments = actions.import_segments(row.user, path, **row.options)
         except InputError as error:
-            raise (uploads.without_folder(error, path.parent) if row.uploaded else error) from None
+            if row.uploaded:
+                raise uploads.without_folder(error, path.parent) from None
+            raise
         row.save(update_fields=["segments"])
 
     jobs.perform(job_id, work)
@@ -62,26 +66,26 @@ def import_task(job_id: int, import_id: int) -> None:
 
 
 def start_classifying(user: User, segments: SegmentSet, wanted: Sequence[SegmentSettings]) -> Job:
-    from pipeline.segments.fitting import Problem
-
+    """Queue one job for all of these classifiers. An impossible one is refused now, so that the form can say why."""
     if not may_work_on(user, segments):
         raise PermissionDenied
-    for settings in wanted:
-        Problem(segments.open(), settings)  # What cannot be done is refused on the form.
-    title = wanted[0].classifier.title + f" and {len(wanted) - 1} more" * (len(wanted) > 1)
+    actions.check_possible(segments.open(), wanted)
+    title = wanted[0].classifier.title
+    if len(wanted) > 1:
+        title += f" and {len(wanted) - 1} more"
+    wanted_as_json = [asdict(settings) for settings in wanted]
     with transaction.atomic():
-        job = jobs.enqueue(classify_task, title, segments.pk, list(map(asdict, wanted)), user=user)
+        job = jobs.enqueue(classify_task, title, segments.pk, wanted_as_json, user=user)
         segments.jobs.add(job)
     return job
 
 
 @task(queue_name="slow")
 def classify_task(job_id: int, segments_id: int, wanted: list[dict[str, Any]]) -> None:
-    from studyapp.segments.actions import classify_each
+    """Cross-validate and store one classifier for each of the settings, which come as JSON."""
 
-    jobs.perform(
-        job_id,
-        lambda progress: classify_each(
-            SegmentSet.objects.get(pk=segments_id), list(map(SegmentSettings.from_json, wanted)), progress
-        ),
-    )
+    def work(progress: Progress) -> None:
+        segments = SegmentSet.objects.get(pk=segments_id)
+        actions.classify_each(segments, [SegmentSettings.from_json(settings) for settings in wanted], progress)
+
+    jobs.perform(job_id, work)

@@ -1,3 +1,5 @@
+"""The addresses of the sets of segments."""
+
 from django.urls import path
 
 from studyapp.segments import views

@@ -1,26 +1,26 @@
+"""The `classify` command, which cross-validates classifiers of labelled segments."""
+
 from argparse import ArgumentParser
-from pathlib import Path
 from typing import Any
 
-from pipeline.errors import InputError
-from pipeline.progress import Progress
+from analysis.segment_score import SegmentScore
 from pipeline.segments.settings import CHOICES, PAPER_GRID, SegmentSettings, crossed
 from studyapp.core import command
-from studyapp.core.accounts import importer
-from studyapp.core.names import find_named
 from studyapp.runs.formatting import score_table
-from studyapp.runs.models import Patient, SegmentSet
+from studyapp.runs.models import Run, SegmentSet
 from studyapp.runs.options import add_setting, listed
 from studyapp.segments.formatting import in_detail
 
 AXES = (*CHOICES, "keep")
+"""The settings that take several values, of which every combination is run."""
 
 
 class Command(command.Command):
     help = "Cross-validate a classifier of labelled segments, or a grid of them."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add, defaults = parser.add_argument, SegmentSettings()
+        add = parser.add_argument
+        defaults = SegmentSettings()
         add(
             "sources",
             nargs="+",
@@ -51,57 +51,51 @@ class Command(command.Command):
         add("--holdout", action="store_true", help="test on the first fold alone")
         add("--rows", type=listed(int), metavar="A,B", help="also explain these segments, counted from 1")
         add("--no-explain", dest="explain", action="store_false", help="only score")
-        for name, meaning in (
-            ("folds", "of the cross-validation"),
-            ("epochs", "of a network"),
-            ("seed", "the same seed gives the same run"),
-        ):
-            add_setting(parser, f"--{name}", name, defaults, meaning)
+        add_setting(parser, "--folds", "folds", defaults, "of the cross-validation")
+        add_setting(parser, "--epochs", "epochs", defaults, "of a network")
+        add_setting(parser, "--seed", "seed", defaults, "the same seed gives the same run")
         add("--name", default="", help="of the segments; the file's by default")
         add("--label", default="", metavar="COLUMN", help="of a table, unless it is y, label, class or target")
         add("--group", default="", metavar="COLUMN", help="of a table, unless it is patient, subject or recording")
         add("--seizure", type=listed(str), default=(), metavar="A,B", help="a table's labels that are seizures")
 
     def handle(self, sources: list[str], **options: Any) -> None:
-        from studyapp.runs.kinds.classifier import SegmentClassifier
+        # These load NumPy and pandas.
         from studyapp.segments import actions
+        from studyapp.segments.sources import find_segments
 
-        axes = {name: options[name] or (PAPER_GRID.get(name, ()) if options["grid"] else ()) for name in AXES}
-        wanted = crossed(options | dict.fromkeys(AXES), axes)
+        wanted = _wanted_settings(options)
         with self.step("Reading") as progress:
-            segments = _segments(sources, options, progress, wanted)
+            segments = find_segments(sources, options, wanted, progress)
         if options["ablate"]:
-            wanted = [ablation for settings in wanted for ablation in actions.ablations(segments, settings)]
+            wanted = actions.ablations(segments, wanted)
+            actions.check_possible(segments.open(), wanted)
         with self.step("Classifying") as progress:
             runs = actions.classify_each(segments, wanted, progress)
-        text = [segments.title, score_table(runs)]
-        if len(runs) == 1 and (score := SegmentClassifier(runs[0]).score):
-            text.append(in_detail(score))
-        text += dict.fromkeys(run.kind.method() for run in runs)
-        document = {"runs": [run.as_json() for run in runs], "warnings": segments.open().warnings}
-        self.report(runs[0].as_json() | document, "\n\n".join(text))
+
+        scores = [run.as_json() for run in runs]
+        document = scores[0] | {"runs": scores, "warnings": segments.open().warnings}
+        self.report(document, _in_words(segments, runs))
 
 
-def _segments(
-    sources: list[str], options: dict[str, Any], progress: Progress, wanted: list[SegmentSettings]
-) -> SegmentSet:
-    """A patient's folder has the patient's name, so a folder is read only if it is the Bonn one or nobody's."""
-    from pipeline.segments.bonn import holds_bonn
-    from studyapp.runs.actions import named_patient
-    from studyapp.segments import actions
+def _wanted_settings(options: dict[str, Any]) -> list[SegmentSettings]:
+    """Return the settings of each run that the options ask for."""
+    axes = {}
+    for name in AXES:
+        if options[name]:
+            axes[name] = options[name]
+        elif options["grid"]:
+            axes[name] = PAPER_GRID.get(name, ())
+    common = options | dict.fromkeys(AXES)  # An axis without values is None, and so gets its default.
+    return crossed(common, axes)
 
-    path, name = Path(sources[0]), options["name"]
-    if len(sources) > 1:
-        return actions.cut_segments(importer(), list(map(named_patient, sources)), name, progress, wanted)
-    if not path.is_file() and not (path.is_dir() and holds_bonn(path)):
-        if patient := find_named(Patient.objects.all(), path.resolve().name if path.is_dir() else sources[0]):
-            return actions.cut_segments(importer(), [patient], name, progress, wanted)
-        if known := find_named(SegmentSet.objects.all(), sources[0]):
-            return known
-        raise InputError(
-            f"{path} is no labelled table, Bonn folder or zip, nor the name of a patient or of stored segments. "
-            "Check the path, or import the patient first."
-        )
-    return actions.import_segments(
-        importer(), path, name, options["label"], options["group"], options["seizure"], wanted
-    )
+
+def _in_words(segments: SegmentSet, runs: list[Run]) -> str:
+    """Write the table of scores, a single run's scores by class, and how the folds were split."""
+    paragraphs = [segments.title, score_table(runs)]
+    if len(runs) == 1:
+        score = runs[0].score
+        if isinstance(score, SegmentScore):
+            paragraphs.append(in_detail(score))
+    distinct_methods = dict.fromkeys(run.kind.method() for run in runs)
+    return "\n\n".join([*paragraphs, *distinct_methods])
