@@ -1,3 +1,5 @@
+"""The addresses of the cohort, of patients and of runs."""
+
 from django.urls import path
 
 from studyapp.runs.views import cohort, eeg, imports, moments, patients, runs, sharing
@@ -19,7 +21,7 @@ urlpatterns = [
     path("runs/<int:run_id>/", runs.run, name="run"),
     path("runs/<int:run_id>/corners.svg", cohort.corners, name="corners"),
     path("runs/<int:run_id>/time-plot.json", runs.time_plot, name="time_plot"),
-    path("runs/<int:run_id>/counterfactual/", runs.counterfactual, name="counterfactual"),
+    path("runs/<int:run_id>/counterfactual/", moments.counterfactual, name="counterfactual"),
     path("runs/<int:run_id>/moment/", moments.moment, name="moment"),
     path("runs/<int:run_id>/moment.edf", moments.edf, name="moment_edf"),
     path("runs/<int:run_id>/eeg/", eeg.viewer, name="run_eeg"),

@@ -34,7 +34,9 @@ class RunKindEntry(Entry):
         return present == set(self.links)
 
     def wrap(self, run: "Run") -> "RunKind":
-        return getattr(self.load(), self.class_name)(run)
+        """Give the run this kind's behaviour. The kind's module is imported on first use."""
+        kind_class = getattr(self.load(), self.class_name)
+        return kind_class(run)
 
 
 TRAINED = RunKindEntry(

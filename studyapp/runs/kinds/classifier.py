@@ -29,6 +29,7 @@ _INTRODUCTION = (
     "Every call that you will see is of a segment that the model was not trained on."
 )
 _SCENES_OF_A_SEGMENT = ("segment_trace", "segment_lime", "segment_waterfall")
+_LEAKS_IN_WORDS = {True: "yes", False: "no", None: "unknown"}
 
 
 @lru_cache(maxsize=8)
@@ -37,7 +38,7 @@ def _open_run(folder: Path, segments: Segments) -> SegmentRun:
 
 
 class SegmentClassifier(RunKind):
-    """Its places are the held-out segments that it explained. A seal hides all of it or none."""
+    """A classifier's run, whose places are the held-out segments that it explained. A seal hides all of it or none."""
 
     has_model = True
     has_timeline = False
@@ -78,7 +79,8 @@ class SegmentClassifier(RunKind):
 
     def page_context(self, at: str) -> dict[str, Any]:
         offered = self.places()
-        return {"score": self.score, "result": self.open(), "offered": offered, "at": self.place(at) if offered else ""}
+        place = self.place(at) if offered else ""
+        return {"score": self.score, "result": self.open(), "offered": offered, "at": place}
 
     @property
     def traits(self) -> set[Trait]:
@@ -92,7 +94,8 @@ class SegmentClassifier(RunKind):
         }
 
     def place(self, text: str) -> str:
-        return str(segment_cases.case_at(self.open(), text)["row"] + 1)
+        case = segment_cases.case_at(self.open(), text)
+        return str(case["row"] + 1)  # Users count segments from 1.
 
     def explanations(self) -> list[Kind]:
         return [kind for kind in KINDS.values() if kind.of_segments]
@@ -113,7 +116,7 @@ class SegmentClassifier(RunKind):
     def test(
         self, plan: Plan, *, cohort: Study | None, seen: Mapping[str, str] | None, progress: Progress
     ) -> Evaluation:
-        """Every segment has been scored already, so the result is always exploratory."""
+        """Retrain as the plan says. Every segment has been scored already, so the result is always exploratory."""
         run = self.run
         finding, results = plan.entry.load_for_segments().test(self.open(), plan, progress)
         retrains = [add_run(self.segments, result, parent=run).pk for result in results]
@@ -162,7 +165,7 @@ class SegmentClassifier(RunKind):
             self.run.model,
             self.run.variant or "default",
             *(formatting.number(figure, 4) for figure in figures),
-            {True: "yes", False: "no", None: "unknown"}[score.leaks],
+            _LEAKS_IN_WORDS[score.leaks],
         ]
 
     def comparison(self, tested: TestedRun) -> Block:

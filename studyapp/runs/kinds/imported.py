@@ -8,7 +8,7 @@ from studyapp.runs.models import Patient, Run
 
 
 class ImportedOutput(PredictorRun):
-    """It is scored and plotted like any predictor, but has no model to explain or retrain."""
+    """Imported output is scored and plotted like any predictor's, but it has no model to explain or retrain."""
 
     has_model = False
 

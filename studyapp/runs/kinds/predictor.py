@@ -29,6 +29,7 @@ from studyapp.runs.kinds.interface import RunKind
 from studyapp.runs.kinds.values import Evaluation, Introduction, OfferedPlace, Scene, TestedRun
 from studyapp.runs.models import SEALED, Patient, Run, Seal
 from studyapp.runs.models.patients import unsealed
+from studyapp.runs.times import to_the_second
 
 _INTRODUCTION = (
     "Each patient has a model of their own, trained on their first seizures and tested on the later ones.\n\n"
@@ -38,7 +39,8 @@ _INTRODUCTION = (
 )
 _OPENING_SCENES = ("summary", "coefficients", "time_plot", "shap", "ice")
 _MOMENTS_TO_SHOW = ("False alarm", "Missed seizure", "True alarm")
-"""A drafted guide shows the first two of these that the run has."""
+"""A drafted guide shows the first few of these that the run has."""
+_MOST_MOMENTS_SHOWN = 2
 
 
 @lru_cache(maxsize=8)
@@ -48,6 +50,7 @@ def _open_run(folder: Path, sealed_after: str | None) -> pipeline.run.Run:
 
 @lru_cache(maxsize=4096)
 def _score_until(folder: Path, sealed_after: str) -> Score | None:
+    """Score the part of a run that comes before a seal, or return None if that leaves nothing to score."""
     try:
         return score_run(_open_run(folder, sealed_after))
     except InputError:
@@ -124,15 +127,21 @@ class PredictorRun(RunKind):
     def page_context(self, at: str) -> dict[str, Any]:
         result = self.open()
         data = self.patient_data()
-        others = self.patient.runs.exclude(pk=self.run.pk).order_by("pk")
+        other_runs = self.patient.runs.exclude(pk=self.run.pk).order_by("pk")
+        used_columns = result.model.features if result.model else []
+        all_columns = data.columns if data else []
+        trials = []
+        if result.chosen:
+            # The page's table is of the SOP and the number of features, so it shows the chosen C alone.
+            trials = [trial for trial in result.search if trial.c == result.chosen.c]
         return {
             "result": result,
-            "moments": [(moment, iso(moment.end)[:19]) for moment in moments.propose(result)],
+            "moments": [(moment, to_the_second(moment.end)) for moment in moments.propose(result)],
             "marked": self.run.visible_moments(),
-            "others": [other for other in others if other.score],
-            "used": [Column.parse(name) for name in result.model.features] if result.model else [],
-            "columns": [Column.parse(name) for name in data.columns] if data else [],
-            "search": [trial for trial in result.search if result.chosen and trial.c == result.chosen.c],
+            "others": [other for other in other_runs if other.score],
+            "used": [Column.parse(name) for name in used_columns],
+            "columns": [Column.parse(name) for name in all_columns],
+            "search": trials,
         }
 
     @property
@@ -142,7 +151,7 @@ class PredictorRun(RunKind):
     def places(self) -> dict[str, OfferedPlace]:
         places = {}
         for marked in self.run.visible_moments():
-            places[f"{marked.start}/{marked.end}"] = OfferedPlace(marked.label, marked.when)
+            places[marked.place] = OfferedPlace(marked.label, marked.when)
         for moment in moments.propose(self.open()):
             places[moment.key] = OfferedPlace(moment.label, moment.when)
         return places
@@ -173,19 +182,27 @@ class PredictorRun(RunKind):
     def test(
         self, plan: Plan, *, cohort: Study | None, seen: Mapping[str, str] | None, progress: Progress
     ) -> Evaluation:
-        """If any patient has data that is new since registering, only new data is judged."""
-        runs = self._runs_to_test(cohort, registered=seen is not None)
-        new_after = {} if seen is None else _unseen(runs, seen)
-        if new_after:
-            runs = list(new_after)
-        tested = [
-            each._apply(plan, new_after.get(each), cohort is not None, within(progress, number, len(runs)))
-            for number, each in enumerate(runs)
-        ]
+        """Apply the plan to each run. If any has data that is new since registering, only new data is judged."""
+        predictors = self._runs_to_test(cohort, registered=seen is not None)
+        new_after = {} if seen is None else _unseen(predictors, seen)
         confirmatory = bool(new_after)
+        if confirmatory:
+            predictors = list(new_after)
+
+        tested = []
+        judged_data = []
+        for number, predictor in enumerate(predictors):
+            share_of_progress = within(progress, number, len(predictors))
+            outcome = predictor._apply(plan, new_after.get(predictor), cohort is not None, share_of_progress)
+            tested.append(outcome)
+            judged_data.append((predictor.run.fingerprint, outcome.after, outcome.until))
         scope = "cohort" if cohort else self.patient.pk
-        judged = [(each.run.fingerprint, row.after, row.until) for each, row in zip(runs, tested, strict=True)]
-        return Evaluation(tested, confirmatory, f"{plan.test} {scope} {confirmatory}", checksum(asdict(plan), judged))
+        return Evaluation(
+            tested,
+            confirmatory,
+            family=f"{plan.test} {scope} {confirmatory}",
+            fingerprint=checksum(asdict(plan), judged_data),
+        )
 
     def _runs_to_test(self, cohort: Study | None, registered: bool) -> list["PredictorRun"]:
         """Return the runs that a conjecture about this one is tested on, without those that are wholly sealed."""
@@ -222,13 +239,22 @@ class PredictorRun(RunKind):
             if not in_cohort:
                 raise
             finding = Finding("", needs=str(error))
-        retrains = []
-        for label, result in material.retrains.items():
-            stood_in = not material.reads_features and result.model and result.model.features
-            model = plan.model or (STAND_IN if stood_in else self.run.model)
-            retrains.append(add_retrain(self.run, label, model, result).pk)
+        retrains = self._store_retrains(plan, material)
         until = iso(material.run.timeline.end)
         return TestedRun(self.run.pk, self.patient.pk, self.patient.title, after, until, finding, retrains)
+
+    def _store_retrains(self, plan: Plan, material: Material) -> list[int]:
+        """Store the runs that applying the plan has trained, and return their IDs."""
+        run_ids = []
+        for label, result in material.retrains.items():
+            if plan.model:
+                model = plan.model
+            elif not material.reads_features and result.model and result.model.features:
+                model = STAND_IN  # This run's model reads raw EEG, so a model of features stood in for it.
+            else:
+                model = self.run.model
+            run_ids.append(add_retrain(self.run, label, model, result).pk)
+        return run_ids
 
     def is_sealed_since(self, tested: Sequence[TestedRun]) -> bool:
         return Seal.hides([(row.patient, row.until) for row in tested if row.patient and row.until])
@@ -250,7 +276,7 @@ class PredictorRun(RunKind):
             first_of_label.setdefault(moment.label, moment.key)
         labels = [label for label in _MOMENTS_TO_SHOW if label in first_of_label]
         overview = KINDS["drivers" if Trait.FEATURES in run.traits else "time_plot"]
-        for label in labels[:2]:
+        for label in labels[:_MOST_MOMENTS_SHOWN]:
             at = first_of_label[label]
             yield Scene(run, overview, label, at)
             yield Scene(run, KINDS["what_if"], f"{label}, counterfactuals", at)
@@ -275,7 +301,8 @@ class PredictorRun(RunKind):
         names = [str(self.run.pk), self.patient.title, self.run.model]
         score = self.score
         if score is None:
-            return [*names, "sealed", "", "", "", "", "", ""]
+            cells = [*names, "sealed"]
+            return cells + [""] * (len(self.score_headings) - len(cells))
         return [
             *names,
             f"{score.sop_minutes:g} min",
@@ -292,11 +319,11 @@ class PredictorRun(RunKind):
         return Image(stored.overlaid(run, tested.retrains), f"Firing Power of {run}")
 
 
-def _unseen(runs: Sequence[PredictorRun], seen: Mapping[str, str]) -> dict[PredictorRun, str]:
+def _unseen(predictors: Sequence[PredictorRun], seen: Mapping[str, str]) -> dict[PredictorRun, str]:
     """Return the runs that go on beyond what could be seen at registration, each with the time where that ended."""
     unseen = {}
-    for each in runs:
-        seen_until = seen.get(str(each.patient.pk), Seal.EVERYTHING)
-        if iso(each.open().timeline.end) > seen_until:
-            unseen[each] = seen_until
+    for predictor in predictors:
+        seen_until = seen.get(str(predictor.patient.pk), Seal.EVERYTHING)
+        if iso(predictor.open().timeline.end) > seen_until:
+            unseen[predictor] = seen_until
     return unseen

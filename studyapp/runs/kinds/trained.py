@@ -11,7 +11,7 @@ from studyapp.runs.training import train
 
 
 class TrainedPredictor(PredictorRun):
-    """Its model and the patient's features are stored, so it can be explained and retrained."""
+    """A predictor whose model and features are stored here, so that it can be explained and retrained."""
 
     has_model = True
 

@@ -1,1 +1,1 @@
-"""The pages of patients and runs. NumPy and matplotlib are imported when a view first needs them."""
+"""The pages of patients and runs."""

@@ -7,10 +7,12 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
+from explanations.drawing import figures
 from pipeline.predictors import PREDICTORS
 from studyapp.core import jobs
 from studyapp.core.access import Request, Right
 from studyapp.core.forms import Form
+from studyapp.core.models import Job
 from studyapp.core.names import natural_order
 from studyapp.runs import cohort_table, cohorts, tasks
 from studyapp.runs.access import patients_of
@@ -19,6 +21,8 @@ from studyapp.runs.responses import attachment
 
 
 class TrainingForm(Form):
+    """The choice of a model, and of the patients to train it for. All that the user may train start out ticked."""
+
     model = forms.ChoiceField(choices=PREDICTORS.choices)
     patients = forms.ModelMultipleChoiceField(Patient.objects.none(), widget=forms.CheckboxSelectMultiple)
 
@@ -26,7 +30,8 @@ class TrainingForm(Form):
         patients = cohorts.trainable(patients_of(request.user, Right.CODE))
         super().__init__(request, initial={"patients": patients})
         field = self.fields["patients"]
-        field.queryset = Patient.objects.filter(pk__in=[p.pk for p in patients])  # type: ignore[attr-defined]
+        assert isinstance(field, forms.ModelChoiceField)
+        field.queryset = Patient.objects.filter(pk__in=[patient.pk for patient in patients])
         field.widget.choices = [(patient.pk, patient.title) for patient in patients]
 
 
@@ -35,48 +40,58 @@ def _trainings_of(request: Request) -> QuerySet[Training]:
 
 
 def cohort(request: Request) -> HttpResponse:
-    groups = cohorts.groups(patients_of(request.user))
-    shown = {run.subject.pk for group in groups for run, _ in group.rows}
-    others = patients_of(request.user).exclude(pk__in=shown).prefetch_related("seals")
+    """Show the scores of the user's patients, the patients who have none yet, and any training in progress."""
+    patients = patients_of(request.user)
+    groups = cohorts.groups(patients)
+    scored_ids = {run.subject.pk for group in groups for run in group.scores}
+    unscored = patients.exclude(pk__in=scored_ids).prefetch_related("seals")
+    in_progress = _trainings_of(request).filter(jobs__state__in=Job.ACTIVE)
     context = {
         "groups": groups,
         "tables": cohort_table.side_by_side(groups),
-        "others": sorted(others, key=lambda patient: natural_order(patient.name)),
-        "training": _trainings_of(request).filter(jobs__state__in=jobs.Job.ACTIVE).order_by("pk").first(),
+        "others": sorted(unscored, key=lambda patient: natural_order(patient.name)),
+        "training": in_progress.order_by("pk").first(),
     }
     return render(request, "runs/cohort.html", context)
 
 
 def table(request: Request, file_format: str) -> HttpResponse:
-    content = cohort_table.export(cohorts.groups(patients_of(request.user)), file_format)
+    """Send the cohort table as a file."""
+    groups = cohorts.groups(patients_of(request.user))
+    content = cohort_table.export(groups, file_format)
     return attachment(content, cohort_table.FORMATS[file_format], f"cohort.{file_format}")
 
 
 def corners(request: Request, run_id: int) -> HttpResponse:
-    """Of the group that has this run."""
-    from explanations.drawing.figures import render as draw
-
+    """Draw sensitivity against false alarms for the group of runs that this one belongs to."""
     for group in cohorts.groups(patients_of(request.user)):
-        if any(run.pk == run_id for run, _ in group.rows):
-            return HttpResponse(draw(group.corners, "svg", group.title), "image/svg+xml")
+        if any(run.pk == run_id for run in group.scores):
+            return HttpResponse(figures.render(group.corners, "svg", group.title), "image/svg+xml")
     raise Http404
 
 
 def train(request: Request) -> HttpResponse:
+    """Show the form that trains several patients. A POST starts their jobs."""
     form = TrainingForm(request)
-    if training := form.submit(partial(tasks.start_training, request.user)):
-        return redirect(training)
+    started = form.submit(partial(tasks.start_training, request.user))
+    if started:
+        return redirect(started)
     return render(request, "runs/train.html", {"form": form})
 
 
 def training(request: Request, training_id: int) -> HttpResponse:
-    """Each patient's job, polled as one. A POST cancels those that are left."""
+    """Show the progress of each patient's job on one page, which polls. A POST cancels the jobs that are left."""
     training = get_object_or_404(_trainings_of(request), pk=training_id)
+    patient_jobs = list(training.jobs.order_by("pk"))
     if request.method == "POST":
-        for job in training.jobs.all():
+        for job in patient_jobs:
             jobs.cancel(job)
         return redirect(training)
-    own = list(training.jobs.order_by("pk"))
-    context = {"training": training, "jobs": own, "active": any(job.active for job in own)}
-    context |= {"ended": sum(not job.active for job in own), "left": jobs.time_left(own)}
+    context = {
+        "training": training,
+        "jobs": patient_jobs,
+        "active": any(job.active for job in patient_jobs),
+        "ended": sum(not job.active for job in patient_jobs),
+        "left": jobs.time_left(patient_jobs),
+    }
     return render(request, "runs/training.html", context)

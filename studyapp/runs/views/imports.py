@@ -1,7 +1,6 @@
 """Importing from the web app."""
 
 from functools import partial
-from typing import Any
 
 from django import forms
 from django.http import HttpResponse
@@ -14,12 +13,18 @@ from studyapp.runs import tasks
 from studyapp.runs.models import Import
 from studyapp.runs.options import UNITS, listed
 
+_RECENT_IMPORTS = 5
+
 
 class FilesInput(forms.FileInput):
+    """A file input in which several files can be chosen."""
+
     allow_multiple_selected = True
 
 
 class ImportForm(Form):
+    """The files or the folder to import, and how to read them."""
+
     upload = forms.Field(
         label="Files",
         widget=FilesInput,
@@ -39,7 +44,9 @@ class ImportForm(Form):
     )
     channels = forms.CharField(required=False, help_text="Only these, with commas between. Empty for all EEG.")
     unit = forms.ChoiceField(
-        label="Unit, where a header has none", required=False, choices=[("", "Not given"), *((u, u) for u in UNITS)]
+        label="Unit, where a header has none",
+        required=False,
+        choices=[("", "Not given"), *((unit, unit) for unit in UNITS)],
     )
     date_order = forms.ChoiceField(
         label="Date order, for dates such as 01/02/2024",
@@ -57,13 +64,15 @@ class ImportForm(Form):
     def clean_channels(self) -> tuple[str, ...]:
         return listed(str)(self.cleaned_data["channels"])
 
-    def clean_date_order(self) -> Any:
+    def clean_date_order(self) -> str | None:
         return self.cleaned_data["date_order"] or None
 
 
 def imports(request: Request) -> HttpResponse:
+    """Show the import form and the user's latest imports. A POST starts an import."""
     form = ImportForm(request)
     if form.submit(partial(tasks.start_import, request.user)):
         return redirect("imports")
-    recent = Import.objects.filter(user=request.user).select_related("job").prefetch_related("patients")
-    return render(request, "runs/imports.html", {"form": form, "imports": recent.order_by("-pk")[:5]})
+    newest_first = Import.objects.filter(user=request.user).order_by("-pk")
+    recent = newest_first.select_related("job").prefetch_related("patients")[:_RECENT_IMPORTS]
+    return render(request, "runs/imports.html", {"form": form, "imports": recent})
