@@ -1,3 +1,5 @@
+"""The admin site's lists of patients, and of the changes that were made to them."""
+
 from collections.abc import Callable
 from typing import Any
 
@@ -15,16 +17,20 @@ from studyapp.runs.models import DataChange, Patient
 
 
 def _training_action(model: str) -> Callable[..., HttpResponse]:
+    """Make the admin action that trains this model for the selected patients."""
+
     @admin.action(description=f"Train: {PREDICTORS[model].title}")
-    def train(_: Any, request: Any, queryset: QuerySet[Patient]) -> HttpResponse:
+    def train(model_admin: admin.ModelAdmin, request: Any, queryset: QuerySet[Patient]) -> HttpResponse:
         return redirect(tasks.start_training(request.user, queryset, model))
 
-    train.__name__ = f"train_{model}"
+    train.__name__ = f"train_{model}"  # The admin site tells actions apart by their names.
     return train
 
 
 @admin.register(Patient)
 class PatientAdmin(ReadOnlyAdmin):
+    """The patients that the user may see, who can be trained from here."""
+
     list_display = ["name", "simulated", "page"]
     fields = ["name", "page"]
     search_fields = ["name"]

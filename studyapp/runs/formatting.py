@@ -7,10 +7,11 @@ from studyapp.core.command import as_table
 from studyapp.runs.models import Run
 
 if TYPE_CHECKING:
-    from analysis.chance.cohort import Cohort
+    from analysis.chance.cohort import CircadianComparison, Cohort, ForecasterSummary
     from analysis.score import Score
 
 UNDEFINED = "undefined"
+_SMALLEST_P_VALUE = 0.001
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -18,7 +19,9 @@ def number(value: float | None, digits: int = 3) -> str:
 
 
 def p_value(value: float | None) -> str:
-    return "< 0.001" if value is not None and value < 0.001 else number(value)
+    if value is not None and value < _SMALLEST_P_VALUE:
+        return f"< {_SMALLEST_P_VALUE}"
+    return number(value)
 
 
 def percent(value: float | None) -> str:
@@ -26,27 +29,35 @@ def percent(value: float | None) -> str:
 
 
 def verdict(score: "Score | Cohort") -> str:
-    """Whether a run is above chance, with the reason where its p-value alone would say that it is."""
-    from analysis.chance.surrogates import is_above_chance
+    """Say whether a run is above chance, with the reason where its p-value alone would say that it is."""
+    from analysis.chance.surrogates import is_above_chance  # It loads NumPy, which start-up must not.
 
     if score.above_chance:
         return "yes"
-    return "no, alarms rise anyway" if is_above_chance(score.p_value, score.p_value) else "no"
+    if is_above_chance(score.p_value, score.p_value):
+        return "no, alarms rise anyway"
+    return "no"
 
 
 def score_table(runs: Iterable[Run]) -> str:
+    """Lay out the runs' scores in columns, for the terminal."""
     return as_table(score_rows(runs))
 
 
 def score_rows(runs: Iterable[Run]) -> list[list[str]]:
     """Return the headings and one row a run. There must be a run, and all must be predictors or all classifiers."""
     kinds = [run.kind for run in runs]
-    rows = (kind.score_row() for kind in kinds)
-    return [list(kinds[0].score_headings), *(row for row in rows if row)]
+    headings = list(kinds[0].score_headings)
+    rows = [kind.score_row() for kind in kinds]
+    return [headings, *(row for row in rows if row)]
 
 
 def interval(ends: Sequence[float] | None) -> str:
-    return "({:.2f}–{:.2f})".format(*ends) if ends else ""
+    """Write a confidence interval in brackets, or nothing if it is undefined."""
+    if not ends:
+        return ""
+    low, high = ends
+    return f"({low:.2f}–{high:.2f})"
 
 
 def spread(cohort: "Cohort", name: str) -> str:
@@ -57,6 +68,7 @@ def spread(cohort: "Cohort", name: str) -> str:
 
 
 def cohort_sentences(cohort: "Cohort") -> str:
+    """Describe a cohort's pooled score, with one finding on each line."""
     lines = [
         f"{cohort.predicted} of {cohort.test_seizures} seizures predicted, where chance alone gives "
         f"{cohort.expected_by_chance:.1f} (p: {p_value(cohort.p_value)}; above chance: {verdict(cohort)}). "
@@ -66,20 +78,22 @@ def cohort_sentences(cohort: "Cohort") -> str:
         f"{p_value(cohort.p_value_of_count)}), and {cohort.patients_above_chance_holm} after Holm's adjustment.",
         f"As a forecast: mean sensitivity {number(cohort.forecast_sensitivity_mean)}, in warning "
         f"{percent(cohort.time_in_warning_mean)} of the time.",
+        _circadian_sentences(cohort.circadian),
+        "For comparison with the literature only, patients who pass the analytic random predictor: "
+        f"{cohort.patients_passing_random_predictor}; the surrogate t-test: {cohort.patients_passing_t_test}.",
     ]
-    if both := cohort.circadian:
-        ours, clock = (
-            f"{number(side['sensitivity'])} at {percent(side['time_in_warning'])} (wins on both for {side['wins']})"
-            for side in (both["model"], both["circadian"])
-        )
-        lines.append(
-            f"Patients with known training onsets: {both['patients']}. For them the model has {ours}, and the "
-            f"circadian forecaster {clock}. Better on both means: {both['winner']}."
-        )
-    else:
-        lines.append("The circadian forecaster is undefined, since no training onsets are known.")
-    lines.append(
-        f"For comparison with the literature only, patients who pass the analytic random predictor: "
-        f"{cohort.patients_passing_random_predictor}; the surrogate t-test: {cohort.patients_passing_t_test}."
-    )
     return "\n".join(lines)
+
+
+def _circadian_sentences(comparison: "CircadianComparison | None") -> str:
+    if comparison is None:
+        return "The circadian forecaster is undefined, since no training onsets are known."
+    return (
+        f"Patients with known training onsets: {comparison.patients}. For them the model has "
+        f"{_forecaster_in_words(comparison.model)}, and the circadian forecaster "
+        f"{_forecaster_in_words(comparison.circadian)}. Better on both means: {comparison.winner}."
+    )
+
+
+def _forecaster_in_words(summary: "ForecasterSummary") -> str:
+    return f"{number(summary.sensitivity)} at {percent(summary.time_in_warning)} (wins on both for {summary.wins})"

@@ -20,51 +20,68 @@ from studyapp.runs.options import chosen
 
 
 def import_path(user: User, path: Path, options: dict[str, Any], progress: Progress) -> list[Dataset]:
-    """Every patient is checked before the first is stored.
+    """Import one patient, or every patient of a corpus. All of them are checked before the first is stored.
 
-    `options` may have `name`, `replace`, and the fields of `FeatureSettings` and `Hints`.
+    Args:
+        user: Who imports, and so owns the new patients.
+        path: A patient's folder, a folder of those, or one EDF or BDF file.
+        options: It may have `name`, `replace`, and the fields of `FeatureSettings` and `Hints`.
+        progress: Receives the finished share of the work.
     """
-    settings, hints, replace = chosen(FeatureSettings, options), chosen(Hints, options), bool(options.get("replace"))
+    settings = chosen(FeatureSettings, options)
+    hints = chosen(Hints, options)
+    replace = bool(options.get("replace"))
     folders = find_patients(path)
-    if len(folders) > 1 and (options.get("name") or hints.seizures or hints.recordings):
+    is_corpus = len(folders) > 1
+    if is_corpus and (options.get("name") or hints.seizures or hints.recordings):
         raise InputError(f"{path} holds {len(folders)} patients, and --name, --seizures and --recordings are for one.")
-    names = [options.get("name") or patient_name(folder) for folder in folders]
-    sources: list[Source | None] = []
-    for name, folder in zip(names, folders, strict=True):
+    names = {folder: options.get("name") or patient_name(folder) for folder in folders}
+
+    kept_sources: dict[Path, Source] = {}
+    for folder, name in names.items():
         progress(0)
         source = read_patient(folder, settings, hints)
-        actions.already_imported(user, name, source, replace)
-        # A cohort's feature tables would not fit in memory together, so they are read again.
-        sources.append(None if source.origin.kind is OriginKind.TABLE and len(folders) > 1 else source)
-    return [
-        actions.import_patient(
-            user,
-            name,
-            kept or read_patient(folder, settings, hints),
-            replace=replace,
-            progress=within(progress, n, len(names)),
-        )
-        for n, (name, folder, kept) in enumerate(zip(names, folders, sources, strict=True))
-    ]
+        actions.already_imported(user, name, source, replace)  # This raises if the name may not be used.
+        # A corpus's feature tables would not fit in memory together, so they are read again below.
+        if not (is_corpus and source.origin.kind is OriginKind.TABLE):
+            kept_sources[folder] = source
+
+    def store(number: int, folder: Path) -> Dataset:
+        source = kept_sources.get(folder) or read_patient(folder, settings, hints)
+        share_of_progress = within(progress, number, len(folders))
+        return actions.import_patient(user, names[folder], source, replace=replace, progress=share_of_progress)
+
+    return [store(number, folder) for number, folder in enumerate(folders)]
 
 
 def summary(datasets: list[Dataset]) -> tuple[dict[str, Any], str]:
-    """What was imported, as a JSON document and in words."""
-    patients = [_described(dataset) for dataset in datasets]
-    text = "\n".join(
-        f"Imported {dataset.patient.title}, who is sealed."
-        if each.get("sealed")
-        else f"Imported {dataset.patient.title} ({each['layout']}). Hours: {each['hours']:.1f}. "
-        f"Channels: {len(each['channels'])}. Features: {each['features']}. Seizures: {len(each['seizures'])}."
-        for dataset, each in zip(datasets, patients, strict=True)
+    """Describe what was imported, both as a command's JSON document and in words."""
+    descriptions = [_describe(dataset) for dataset in datasets]
+    lines = [
+        _in_words(dataset.patient.title, description)
+        for dataset, description in zip(datasets, descriptions, strict=True)
+    ]
+    text = "\n".join(lines)
+    if len(descriptions) == 1:
+        return descriptions[0] | {"patients": descriptions}, text
+    warnings = []
+    for description in descriptions:
+        warnings += [f"{description['patient']}: {warning}" for warning in description["warnings"]]
+    return {"patients": descriptions, "warnings": warnings}, text
+
+
+def _in_words(title: str, description: dict[str, Any]) -> str:
+    if description.get("sealed"):
+        return f"Imported {title}, who is sealed."
+    return (
+        f"Imported {title} ({description['layout']}). Hours: {description['hours']:.1f}. "
+        f"Channels: {len(description['channels'])}. Features: {description['features']}. "
+        f"Seizures: {len(description['seizures'])}."
     )
-    if len(patients) == 1:
-        return patients[0] | {"patients": patients}, text
-    warnings = [f"{each['patient']}: {warning}" for each in patients for warning in each["warnings"]]
-    return {"patients": patients, "warnings": warnings}, text
 
 
-def _described(dataset: Dataset) -> dict[str, Any]:
+def _describe(dataset: Dataset) -> dict[str, Any]:
+    """Return one patient's part of the JSON document. Of a sealed patient it gives only the name."""
     if dataset.patient.sealed_after:
         return {"patient": dataset.patient.name, "sealed": True, "warnings": []}
     data = dataset.open()

@@ -1,3 +1,5 @@
+"""The `download` command, which fetches and imports a case of a public corpus."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -22,12 +24,17 @@ class Command(command.Command):
         shared.add_features(parser)
 
     def handle(self, corpus: str, case: str, to: Path | None, mirror: str | None, **options: Any) -> None:
-        from studyapp.runs.importing import import_path, summary
+        from studyapp.runs.importing import import_path, summary  # It loads NumPy and pandas.
 
         source = CORPORA[corpus]
+        address = mirror or source.address
+        destination = to or settings.HOME / "downloads" / corpus
         with self.step(f"Downloading {case}") as progress:
-            folder = download(mirror or source.address, case, to or settings.HOME / "downloads" / corpus, progress)
+            folder = download(address, case, destination, progress)
+        if not options["mains_hz"]:
+            options["mains_hz"] = (source.mains_hz,)
         with self.step("Computing features") as progress:
-            mains = options["mains_hz"] or (source.mains_hz,)
-            document, text = summary(import_path(importer(), folder, options | {"mains_hz": mains}, progress))
-        self.report(document | {"folder": str(folder), "credit": source.credit}, f"{text}\nData: {source.credit}.")
+            datasets = import_path(importer(), folder, options, progress)
+        document, text = summary(datasets)
+        document |= {"folder": str(folder), "credit": source.credit}
+        self.report(document, f"{text}\nData: {source.credit}.")

@@ -1,12 +1,16 @@
+"""The `explain` command, which writes a run's explanations as files."""
+
 from argparse import ArgumentParser
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from explanations.kinds import KINDS
+from explanations.kinds import KINDS, Explanation
 from pipeline.errors import InputError
 from pipeline.storage import atomic
 from studyapp.core import command
 from studyapp.runs import stored
+from studyapp.runs.models import Run
 
 
 class Command(command.Command):
@@ -24,30 +28,51 @@ class Command(command.Command):
         parser.add_argument("--kind", action="append", choices=list(KINDS), help="only this one; may be repeated")
 
     def handle(self, out: Path, **options: Any) -> None:
-        from studyapp.runs.actions import numbered_run
+        from studyapp.runs.actions import numbered_run  # It loads NumPy and SciPy.
 
         run = numbered_run(options["run"])
         kinds = [KINDS[key] for key in options["kind"]] if options["kind"] else run.kind.explanations()
+        asked_place = options["at"] or ""
         offered = run.kind.places()
-        at = run.kind.place(options["at"] or "") if offered else ""
-        files, skipped = [], {}
+        place = run.kind.place(asked_place) if offered else ""
+
+        files: list[str] = []
+        skipped: dict[str, str] = {}
         with self.step("Explaining") as progress:
             for done, kind in enumerate(kinds):
                 progress(done / len(kinds))
-                unmarked = kind.whole_by_default and not options["at"]
+                of_whole_run = kind.whole_by_default and not asked_place
                 try:
-                    explanation = run.kind.explain(kind, "" if unmarked else at)
+                    explanation = run.kind.explain(kind, "" if of_whole_run else place)
                 except InputError as error:
                     skipped[kind.key] = str(error)
                     continue
                 for file_format in (options["format"], "json"):
-                    files.append(out / f"{kind.key}.{file_format}")
-                    with atomic(files[-1]) as draft:
-                        draft.write_bytes(stored.as_bytes(run, explanation, file_format))
-        reasons = {reason: [key for key, own in skipped.items() if own == reason] for reason in skipped.values()}
-        warnings = [f"No {', '.join(keys)}. {reason}" for reason, keys in reasons.items()]
+                    path = out / f"{kind.key}.{file_format}"
+                    _write(run, explanation, path, file_format)
+                    files.append(str(path))
+
+        warnings = _warnings_of(skipped)
         if not files:
             raise InputError(" ".join(warnings))
-        document = {"files": list(map(str, files)), "moment": at, "skipped": skipped, "warnings": warnings}
-        listed = [{"at": key, "label": place.name} for key, place in offered.items()]
-        self.report(document | {"moments": listed}, "\n".join(map(str, files)))
+        document = {
+            "files": files,
+            "moment": place,
+            "skipped": skipped,
+            "warnings": warnings,
+            "moments": [{"at": key, "label": offer.name} for key, offer in offered.items()],
+        }
+        self.report(document, "\n".join(files))
+
+
+def _write(run: Run, explanation: Explanation, path: Path, file_format: str) -> None:
+    with atomic(path) as draft:
+        draft.write_bytes(stored.as_bytes(run, explanation, file_format))
+
+
+def _warnings_of(skipped: dict[str, str]) -> list[str]:
+    """Turn each skipped kind's reason into one warning for each distinct reason."""
+    keys_by_reason = defaultdict(list)
+    for key, reason in skipped.items():
+        keys_by_reason[reason].append(key)
+    return [f"No {', '.join(keys)}. {reason}" for reason, keys in keys_by_reason.items()]

@@ -1,3 +1,5 @@
+"""The `import_output` command, which scores what someone else's model predicted."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -23,6 +25,7 @@ class Command(command.Command):
         shared.add_scoring(parser)
 
     def handle(self, path: Path, **options: Any) -> None:
+        # These load NumPy and pandas.
         from pipeline.recordings.outputs import read_outputs
         from studyapp.runs import actions
 
@@ -33,7 +36,6 @@ class Command(command.Command):
             date_order=options["date_order"],
             keep_unrecorded=options["keep_unrecorded"],
         )
-        runs = actions.import_outputs(
-            importer(), {n: results[n] for n in sorted(results, key=natural_order)}, options["model"]
-        )
+        in_order = {name: results[name] for name in sorted(results, key=natural_order)}
+        runs = actions.import_outputs(importer(), in_order, options["model"])
         self.report({"runs": [run.as_json() for run in runs]}, score_table(runs))

@@ -1,3 +1,5 @@
+"""The `import_patient` command, which stores a patient or a corpus."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -19,8 +21,9 @@ class Command(command.Command):
         shared.add_features(parser)
 
     def handle(self, path: Path, **options: Any) -> None:
-        from studyapp.runs.importing import import_path, summary
+        from studyapp.runs.importing import import_path, summary  # It loads NumPy and pandas.
 
         with self.step("Computing features") as progress:
             datasets = import_path(importer(), path, options, progress)
-        self.report(*summary(datasets))
+        document, text = summary(datasets)
+        self.report(document, text)

@@ -1,8 +1,17 @@
+"""The `inspect` command, which describes one file of EEG."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
 from studyapp.core import command
+
+_TABLES = {
+    "channels": {"Channel": "label", "Read as": "name", "Hz": "rate", "Unit": "unit"},
+    "gaps": {"Gap from": "start", "To": "end", "Seconds": "seconds"},
+    "annotations": {"Annotation": "text", "Time": "time", "Onset (s)": "onset", "Length (s)": "duration"},
+}
+"""For each list in a file's description, the heading and the key of each of its columns."""
 
 
 class Command(command.Command):
@@ -13,27 +22,35 @@ class Command(command.Command):
         parser.add_argument("file", type=Path)
 
     def handle(self, file: Path, **options: Any) -> None:
-        from pipeline.recordings.inspection import describe
+        from pipeline.recordings.inspection import describe  # It loads NumPy.
 
-        found = describe(file)
-        start = found["start"] or "not in the header"
-        if found["start"] and not found["date_known"]:
-            start += " (the date was removed)"
-        tables = (
-            (["Channel", "Read as", "Hz", "Unit"], found["channels"], ("label", "name", "rate", "unit")),
-            (["Gap from", "To", "Seconds"], found["gaps"], ("start", "end", "seconds")),
-            (
-                ["Annotation", "Time", "Onset (s)", "Length (s)"],
-                found["annotations"],
-                ("text", "time", "onset", "duration"),
-            ),
-        )
-        parts = [f"Start: {start}\nRecorded: {_cell(found['recorded_seconds'])} s"]
-        for header, rows, keys in tables:
-            if rows:
-                parts.append(command.as_table([header, *([_cell(row[key]) for key in keys] for row in rows)]))
-        self.report(found, "\n\n".join(parts))
+        description = describe(file)
+        parts = [f"Start: {_start_in_words(description)}\nRecorded: {_cell(description['recorded_seconds'])} s"]
+        for name, columns in _TABLES.items():
+            if description[name]:
+                parts.append(_table(description[name], columns))
+        self.report(description, "\n\n".join(parts))
+
+
+def _start_in_words(description: dict[str, Any]) -> str:
+    start = description["start"]
+    if not start:
+        return "not in the header"
+    if not description["date_known"]:
+        return f"{start} (the date was removed)"
+    return start
+
+
+def _table(items: list[dict[str, Any]], columns: dict[str, str]) -> str:
+    rows = [list(columns)]
+    for item in items:
+        rows.append([_cell(item[key]) for key in columns.values()])
+    return command.as_table(rows)
 
 
 def _cell(value: object) -> str:
-    return "" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return str(value)

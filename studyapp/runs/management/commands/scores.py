@@ -1,3 +1,5 @@
+"""The `scores` command, which prints the cohort table."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -17,15 +19,18 @@ class Command(command.Command):
         parser.add_argument("--out", type=Path, metavar="F", help="also write the table, as .csv, .xlsx or .tex")
 
     def handle(self, model: str | None, out: Path | None, **options: Any) -> None:
-        groups = [group for group in cohorts.groups(Patient.objects.all()) if model in (None, group.model)]
+        groups = cohorts.groups(Patient.objects.all())
+        if model is not None:
+            groups = [group for group in groups if group.model == model]
         if out:
-            content = cohort_table.export(groups, out.suffix[1:].lower())
+            file_format = out.suffix.removeprefix(".").lower()
+            content = cohort_table.export(groups, file_format)
             with atomic(out) as draft:
                 draft.write_bytes(content)
         document = {
-            "runs": [run.as_json() | {"p_value_holm": holm} for group in groups for run, holm in group.rows],
+            "runs": [score for group in groups for score in group.runs_as_json()],
             "cohort": groups[0].summary_as_json() if groups else None,
             "cohorts": [group.summary_as_json() for group in groups],
         }
-        tables = [f"{score_table(run for run, _ in g.rows)}\n\n{cohort_sentences(g.summary)}" for g in groups]
+        tables = [f"{score_table(group.scores)}\n\n{cohort_sentences(group.summary)}" for group in groups]
         self.report(document, "\n\n".join(tables) or "No runs yet. Use train or import_output.")

@@ -1,3 +1,5 @@
+"""The `seal` command, which holds data back for a confirmatory test."""
+
 from argparse import ArgumentParser
 from typing import Any
 
@@ -18,10 +20,11 @@ class Command(command.Command):
         parser.add_argument("--last", type=int, metavar="N", help="only the last N lead seizures")
 
     def handle(self, patients: list[str], study: str, last: int | None, **options: Any) -> None:
-        from studyapp.runs.actions import named_patient
+        from studyapp.runs.actions import named_patient  # It loads NumPy and SciPy.
 
         with transaction.atomic():
             user = first_account()
-            seals = [sealing.seal(user, study_named(user, study), named_patient(name), last) for name in patients]
+            owning_study = study_named(user, study)
+            seals = [sealing.seal(user, owning_study, named_patient(name), last) for name in patients]
         rows = [{"patient": seal.patient.name, "after": None if seal.whole else seal.after} for seal in seals]
         self.report({"sealed": rows}, "\n".join(f"Sealed {seal}." for seal in seals))

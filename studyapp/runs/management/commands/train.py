@@ -1,3 +1,5 @@
+"""The `train` command, which trains and scores predictors."""
+
 from argparse import ArgumentParser
 from typing import Any
 
@@ -23,11 +25,14 @@ class Command(command.Command):
         shared.add_scoring(parser)
 
     def handle(self, patients: list[str], model: str, **options: Any) -> None:
+        # These load NumPy and SciPy.
         from studyapp.runs.actions import named_patient
         from studyapp.runs.training import train_many
 
         settings = shared.chosen(Settings, options)
-        chosen = [*map(named_patient, patients), *(cohorts.trainable(Patient.objects.all()) if options["all"] else [])]
+        chosen = [named_patient(name) for name in patients]
+        if options["all"]:
+            chosen += cohorts.trainable(Patient.objects.all())
         if not chosen:
             raise InputError("There is no patient to train. Name some, or import some and give --all.")
         with self.step("Training") as progress:
