@@ -9,98 +9,153 @@ from analysis.qualitative import agreement
 from analysis.qualitative.refi.reading import read_project
 from analysis.qualitative.refi.writing import write_project
 from analysis.qualitative.transcripts import read_transcript
-from benchmarks.large_study import ALL_FINISHED, invented_project
-from benchmarks.tools import measured
+from benchmarks.large_study import THEMES, invented_project
+from benchmarks.people import name_of
+from benchmarks.tools import measured, set_up
 from benchmarks.workbench import PAGES
 
-
-def _agreement(project, codes):
-    """Our measures with their intervals, and the usual way of getting alpha alone with as many resamples."""
-    coders, numbers = list(project.users), {code.guid: n for n, code in enumerate(project.codes)}
-    starts = np.cumsum([0, *(len(source.text) for source in project.sources)])
-    spans = np.array(
-        [
-            (numbers[coding.code], coders.index(coding.user), first + selection.start, first + selection.end)
-            for source, first in zip(project.sources, starts, strict=False)
-            for selection in source.selections
-            for coding in selection.codings
-        ]
-    )
-    edges = np.arange(0, starts[-1] + 300, 300)
-    material = agreement.Material(edges[:-1], edges[1:], np.ones((len(edges) - 1, 2), dtype=bool), spans)
-
-    @np.errstate(invalid="ignore")
-    def theirs():
-        rng = np.random.default_rng(0)
-        for code in codes:
-            said, own = np.zeros((2, len(edges) - 1)), spans[spans[:, 0] == code]
-            said[own[:, 1], own[:, 2] // 300] = 1
-            for _ in range(agreement.RESAMPLES):
-                krippendorff.alpha(
-                    said[:, rng.integers(0, said.shape[1], said.shape[1])],
-                    value_domain=[0, 1],
-                    level_of_measurement="nominal",
-                )
-
-    return partial(agreement.measure, material, len(project.codes), list(codes)), theirs
+_UNIT_LENGTH = 300
+"""Agreement is measured on units of this many characters."""
 
 
 def studies(bench):
-    """Usually 20 interviews of 40,000 characters, with 5,000 codings."""
-    project, path, user = invented_project(bench.rng, 20 * bench.scale), bench.folder / "study.qdpx", bench.user
+    """Time a study that usually has 20 interviews of 40,000 characters, with 5,000 codings."""
+    project = invented_project(bench.rng, 20 * bench.scale)
+    created = bench.user.post("studies/", {"name": "Large"})
+    study = created.headers["Location"].removeprefix("/")
+    _import_project(bench, study, project)
+    _import_transcript(bench, study, project)
+    _analysis(bench, study, project)
+    _privacy(bench, study)
+    _exports(bench, study, project)
+
+
+def _import_project(bench, study, project):
+    path = bench.folder / "study.qdpx"
     path.write_bytes(write_project(project))
-    study = user.post("studies/", {"name": "Large"}).headers["Location"][1:]
 
     def read():
         with path.open("rb") as file:
             read_project(path.name, file)
 
-    upload = bench.submit(f"{study}exchange/", {}, {"file": (path.name, path.read_bytes())})
-    bench.row("Import REFI-QDA", read, bench.command("import_qdpx", path), upload)
-    for home in (bench.home, bench.server.home):
-        measured(home, "shell", "-c", ALL_FINISHED)
-    lines = " ".join(source.text for source in project.sources[1 : 1 + bench.scale]).split("\n")
-    (spoken := bench.folder / "P900.txt").write_text(
-        "".join(f"Speaker {n % 2}: {line}\n\n" for n, line in enumerate(lines))
+    bench.row(
+        "Import REFI-QDA",
+        library=read,
+        command=bench.command("import_qdpx", path),
+        page=bench.submit(f"{study}exchange/", {}, {"file": (path.name, path.read_bytes())}),
     )
+    for home in (bench.home, bench.server.home):
+        set_up(home, "prepare_study()")
+
+
+def _import_transcript(bench, study, project):
+    """Time a transcript that is usually as long as one interview."""
+    sources = project.sources[1 : 1 + bench.scale]
+    lines = " ".join(source.text for source in sources).split("\n")
+    path = bench.folder / "P900.txt"
+    path.write_text("".join(f"Speaker {number % 2}: {line}\n\n" for number, line in enumerate(lines)))
     bench.row(
         "Import a transcript",
-        partial(read_transcript, spoken.name, spoken.read_bytes()),
-        bench.command("import_transcript", spoken, "--study", "Large"),
-        bench.submit(f"{study}transcripts/new/", {}, {"file": (spoken.name, spoken.read_bytes())}),
+        library=partial(read_transcript, path.name, path.read_bytes()),
+        command=bench.command("import_transcript", path, "--study", "Large"),
+        page=bench.submit(f"{study}transcripts/new/", {}, {"file": (path.name, path.read_bytes())}),
     )
-    bench.row(
-        "Open a transcript",
-        page=partial(user.get, f"{study}interviews/1/coding/", headers={"Accept": "application/json"}),
-    )
-    user.get(f"{study}search/?q=a&any=1")
-    ours, theirs = _agreement(project, range(20, 30))
+
+
+def _analysis(bench, study, project):
+    """Time the coding page's text, the searches and the tables."""
+    open_transcript = partial(bench.user.get, f"{study}interviews/1/coding/", headers={"Accept": "application/json"})
+    bench.row("Open a transcript", page=open_transcript)
+    bench.user.get(f"{study}search/?q=a&any=1")  # The first search loads what all the others use.
+    ours, theirs = _agreement(project, range(THEMES, THEMES + 10))
     for name, address in PAGES.items():
-        peers = {"library": ours, "peer": theirs, "peer_name": "krippendorff", "at_any_size": False}
-        bench.row(name, page=bench.page(study + address), **peers if name == "Agreement" else {})
-    bench.row("Suggest names to anonymise", page=bench.page(f"{study}interviews/2/anonymise/"))
-    out = bench.folder / "out"
-    for name in ("qdpx", "xlsx"):
-        library = partial(write_project, project) if name == "qdpx" else None
+        page = bench.page(study + address)
+        if name == "Agreement":
+            bench.row(name, library=ours, page=page, peer=theirs, peer_name="krippendorff", peer_is_slow=True)
+        else:
+            bench.row(name, page=page)
+
+
+def _coded_spans(project):
+    """Return a row of code, coder, start and end for each coding, with the texts laid end to end, and their length."""
+    coders = list(project.users)
+    code_numbers = {code.guid: number for number, code in enumerate(project.codes)}
+    spans = []
+    offset = 0
+    for source in project.sources:
+        for selection in source.selections:
+            (coding,) = selection.codings
+            start = offset + selection.start
+            end = offset + selection.end
+            spans.append((code_numbers[coding.code], coders.index(coding.user), start, end))
+        offset += len(source.text)
+    return np.array(spans), offset
+
+
+def _agreement(project, codes):
+    """Return two functions: our measures with their intervals, and the usual alpha alone with as many resamples."""
+    spans, length = _coded_spans(project)
+    edges = np.arange(0, length + _UNIT_LENGTH, _UNIT_LENGTH)
+    units = len(edges) - 1
+    coders = len(project.users)
+    material = agreement.Material(edges[:-1], edges[1:], np.ones((units, coders), dtype=bool), spans)
+
+    @np.errstate(invalid="ignore")
+    def theirs():
+        rng = np.random.default_rng(0)
+        for code in codes:
+            _, coder, start, _ = spans[spans[:, 0] == code].T
+            applied = np.zeros((coders, units))
+            applied[coder, start // _UNIT_LENGTH] = 1
+            for _ in range(agreement.RESAMPLES):
+                resample = applied[:, rng.integers(0, units, units)]
+                krippendorff.alpha(resample, value_domain=[0, 1], level_of_measurement="nominal")
+
+    return partial(agreement.measure, material, len(project.codes), list(codes)), theirs
+
+
+def _privacy(bench, study):
+    """Time the pages that search the whole study for the second participant's traces. They change nothing."""
+    anonymise = f"{study}interviews/2/anonymise/"
+    bench.row("Suggest names to anonymise", page=bench.page(anonymise))
+    named_people = [name_of(1), name_of(2)]
+    ticked_names = {
+        "do": "check",
+        "chosen": [0, 1],
+        "words": ["; ".join([name, *name.split()]) for name in named_people],
+        "replacement": ["[Person 1]", "[Person 2]"],
+    }
+
+    def before_and_after():
+        answer = bench.submit(anonymise, ticked_names)()
+        assert 'name="erase"' in answer.text, "The page lists no occurrence to replace."
+
+    bench.row("Anonymise: before and after", page=before_and_after)
+    bench.row("Withdrawal: before and after", page=bench.page(f"{study}participants/2/withdraw/"))
+
+
+def _exports(bench, study, project):
+    """Time the files that pass the privacy gate, which leaves out two interviews in ten."""
+    for file_format in ("qdpx", "xlsx"):
         bench.row(
-            f"Export {name}",
-            library,
-            bench.command("export", "Large", "--out", out.with_suffix(f".{name}")),
-            bench.page(f"{study}export/{name}/"),
+            f"Export {file_format}",
+            library=partial(write_project, project) if file_format == "qdpx" else None,
+            command=bench.command("export", "Large", "--out", bench.folder / f"out.{file_format}"),
+            page=bench.page(f"{study}export/{file_format}/"),
         )
-    for name in ("html", "docx"):
+    for file_format in ("html", "docx"):
         bench.row(
-            f"Report as {name}",
-            None,
-            bench.command("report", "Large", "--out", out.with_suffix(f".{name}")),
-            bench.page(f"{study}report.{name}"),
+            f"Report as {file_format}",
+            command=bench.command("report", "Large", "--out", bench.folder / f"out.{file_format}"),
+            page=bench.page(f"{study}report.{file_format}"),
         )
 
 
 def backups(bench):
-    """Of all that the sweep has stored."""
-    bench.row("Back up", command=bench.command("backup", bench.folder / "backup.zip"))
-    bench.row("Restore", command=partial(measured, bench.folder / "restored", "restore", bench.folder / "backup.zip"))
+    """Time the backup and the restoring of all that the sweep's commands have stored."""
+    backup = bench.folder / "backup.zip"
+    bench.row("Back up", command=bench.command("backup", backup))
+    bench.row("Restore", command=partial(measured, bench.folder / "restored", "restore", backup))
 
 
-PARTS = studies, backups
+PARTS = (studies, backups)
