@@ -4,16 +4,26 @@
 """
 
 import sys
-import tempfile
 import time
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import shap
 from sklearn.inspection import partial_dependence
 
-from benchmarks.tools import browser_page, fresh_seed, measured, report, timed, typical_patient
+from benchmarks.tools import (
+    browser_page,
+    cpu_seconds,
+    fresh_seed,
+    measured,
+    report,
+    scratch_folder,
+    seconds_of,
+    serving,
+    timed,
+    typical_patient,
+    wait_for_chart,
+)
 from explanations.features import ice
 from explanations.methods import attribution, moments
 from explanations.methods.inputs import judged_rows, sample
@@ -25,20 +35,8 @@ from pipeline.run import Run
 from pipeline.settings import Settings
 from pipeline.training import train
 from tests.reference.stepwise import as_logistic, stepwise
-from tests.serving import Server
 
 SAMPLED_WINDOWS = 2
-
-
-def cpu_seconds(work, *arguments, repeats=5):
-    """Return the median CPU time of a call over all its threads, after one call that loads and compiles."""
-    work(*arguments)
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        work(*arguments)
-        times.append(time.process_time() - start)
-    return float(np.median(times))
 
 
 def counterfactuals(name, run):
@@ -47,9 +45,9 @@ def counterfactuals(name, run):
     end = moments.propose(run)[0].end
     rows = judged_rows(run, moments.Moment(end - minutes(30), end).rows(run))
     predict = as_logistic(model).predict if name == "logistic" else model.positive
-    ours, _ = timed(what_if.top_shifts, run, rows, repeats=9)
+    ours = seconds_of(what_if.top_shifts, run, rows, repeats=9)
     windows = run.inputs[sample(rows, SAMPLED_WINDOWS)].astype(float)
-    per_window = np.mean([timed(stepwise, predict, window, model.statistics)[0] for window in windows])
+    per_window = np.mean([seconds_of(stepwise, predict, window, model.statistics) for window in windows])
     what = f"{name}, {len(model.features)} features: counterfactuals of 30 min"
     report(what, ours, per_window * len(rows), f"stepwise (from {SAMPLED_WINDOWS} windows)")
 
@@ -67,7 +65,7 @@ def dependence(name, run):
         for position in grids:
             partial_dependence(plain, windows, [position], custom_values=grids, kind="both", response_method=response)
 
-    theirs, _ = timed(with_scikit_learn)
+    theirs = seconds_of(with_scikit_learn)
     report(f"{name}, {len(model.features)} features: ICE and PDP", ours, theirs, "scikit-learn")
 
 
@@ -109,7 +107,7 @@ def pages(server, hours):
 
         def until_plotted(url):
             page.goto(server.address + url, wait_until="commit")
-            page.wait_for_function("document.querySelector('.chart[data-ready]')", polling=10)
+            wait_for_chart(page)
 
         def turn():
             start = page.locator("canvas").get_attribute("data-start")
@@ -119,13 +117,13 @@ def pages(server, hours):
         for run, name in ((1, "logistic"), (2, "svm")):
             for visit in ("first", "later"):
                 time.sleep(4)  # For the figures further down the page.
-                report(f"{name}: time plot of {hours:.0f} h, {visit} visit", timed(until_plotted, f"runs/{run}/")[0])
+                report(f"{name}: time plot of {hours:.0f} h, {visit} visit", seconds_of(until_plotted, f"runs/{run}/"))
         figure = f"{server.address}runs/1/shap.svg"
         page.request.get(figure)
-        report("A stored explanation", timed(page.goto, figure, repeats=9)[0])
+        report("A stored explanation", seconds_of(page.goto, figure, repeats=9))
         page.goto(f"{server.address}runs/1/eeg/")
         page.locator("canvas[data-start]").wait_for()
-        report("Turning an EEG page", timed(turn, repeats=21)[0])
+        report("Turning an EEG page", seconds_of(turn, repeats=21))
 
 
 def main(scratch):
@@ -135,19 +133,17 @@ def main(scratch):
     measured(home, "import_patient", scratch / "typical")
     for number, model in enumerate(("logistic", "svm", "xgboost"), 1):
         measured(home, "train", "typical", "--model", model, "--sop", 40, "--k", 30, "--c", 1)
-        run = Run.open(max(home.glob("runs/*/run.json"), key=lambda path: path.stat().st_mtime).parent)
+        newest_record = max(home.glob("runs/*/run.json"), key=lambda path: path.stat().st_mtime)
+        run = Run.open(newest_record.parent)
         counterfactuals(model, run)
         if model != "xgboost":
             dependence(model, run)
-        report(f"{model}: explain", measured(home, "explain", number, "--out", scratch / "out")[0])
-    server = Server(home).start()
-    try:
+        report(f"{model}: explain", measured(home, "explain", number, "--out", scratch / "out").seconds)
+    with serving(home) as server:
         pages(server, run.timeline.hours)
-    finally:
-        server.kill()
 
 
 if __name__ == "__main__":
     benchmark = methods if "methods" in sys.argv else main
-    with tempfile.TemporaryDirectory() as name:
-        benchmark(Path(name))
+    with scratch_folder() as folder:
+        benchmark(folder)

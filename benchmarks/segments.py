@@ -4,7 +4,6 @@
 """
 
 import sys
-import tempfile
 from functools import partial
 from pathlib import Path
 
@@ -13,8 +12,7 @@ import pandas as pd
 import shap
 
 from analysis.classification import classify, score_segments
-from benchmarks.explanations import cpu_seconds
-from benchmarks.tools import measured, report, timed
+from benchmarks.tools import cpu_seconds, measured, report, scratch_folder, timed
 from explanations.methods.segment_evidence import FoldExplainer
 from pipeline.features.catalogue import PUBLISHED
 from pipeline.segments.fitting import Problem
@@ -30,9 +28,9 @@ def scored(segments, model, **options):
     settings = SegmentSettings(model, explain=False, **options)
     seconds, run = timed(classify, segments, settings)
     score = score_segments(run)
-    spread = "" if score["accuracy_sd"] is None else f" ± {score['accuracy_sd']:.4f}"
+    spread = "" if score.accuracy_sd is None else f" ± {score.accuracy_sd:.4f}"
     print(
-        f"{segments.layout}, {model}, {settings.variant}: {score['accuracy']:.4f}{spread} in {seconds:.1f} s",
+        f"{segments.layout}, {model}, {settings.variant}: {score.accuracy:.4f}{spread} in {seconds:.1f} s",
         flush=True,
     )
     return seconds
@@ -52,8 +50,7 @@ def speed(bonn, beed):
     """Time one training fold with its predictions, from the signals on, and the classifying of a large table."""
     paper = {"task": "binary", "split": "shuffled", "holdout": True}
     report("best on Bonn", scored(bonn, "best", **paper), scored(bonn, "conv1d-lstm", **paper), "Conv1D+LSTM")
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
+    with scratch_folder() as scratch:
         large = feature_table(scratch / "large.csv", 289_010)
         seconds, megabytes = measured(scratch, "classify", large, "--model", "xgboost")
         print(f"289,010 × 52 with XGBoost: {seconds:.0f} s, {megabytes:.0f} MB", flush=True)
@@ -79,8 +76,8 @@ def explainers():
     """Time KernelSHAP and LIME on invented data, and KernelSHAP beside two direct uses of shap on the same network."""
     time_explainers("best, 8 channels", *first_fold(rhythms(channels=8), SegmentSettings("best")))
 
-    with tempfile.TemporaryDirectory() as name:
-        table = read_segments(feature_table(Path(name, "small.csv"), 3000))
+    with scratch_folder() as scratch:
+        table = read_segments(feature_table(scratch / "small.csv", 3000))
     fitted, row = first_fold(table, SegmentSettings("epilepsynet", epochs=5))
     ours = time_explainers("EpilepsyNet", fitted, row)
     explainer = FoldExplainer(fitted)
@@ -96,6 +93,7 @@ def explainers():
 
 
 def best(bonn, beed):
+    """Score our best classifier on both data sets, with both splits."""
     for split in SPLITS:
         scored(bonn, "best", task="binary", split=split)
         scored(beed, "best", split=split)
@@ -103,6 +101,7 @@ def best(bonn, beed):
 
 
 def papers(bonn, beed):
+    """Score each paper's classifier on that paper's data."""
     for split in SPLITS:
         scored(beed, "stacking", split=split)
         scored(bonn, "epilepsynet", task="binary", split=split, holdout=True)

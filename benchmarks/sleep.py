@@ -8,11 +8,18 @@ from sklearn.metrics import cohen_kappa_score
 from pipeline import sleep
 from tests.reference.sleep_scores import scored_epochs
 
-if __name__ == "__main__":
-    cues, scored, fitted_on = scored_epochs(Path(sys.argv[1]))
-    ours, scored = sleep.is_asleep(cues)[~fitted_on], scored[~fitted_on]
+
+def main(data):
+    cues, scored_asleep, fitted_on = scored_epochs(data)
+    held_out = ~fitted_on
+    estimated = sleep.is_asleep(cues)[held_out]
+    scored = scored_asleep[held_out]
     print(
-        f"{len(scored)} held-out epochs: agreement {(ours == scored).mean():.3f}, "
-        f"kappa {cohen_kappa_score(ours, scored):.3f}, sleep found {ours[scored].mean():.3f}, "
-        f"waking found {1 - ours[~scored].mean():.3f}"
+        f"{len(scored)} held-out epochs: agreement {(estimated == scored).mean():.3f}, "
+        f"kappa {cohen_kappa_score(estimated, scored):.3f}, sleep found {estimated[scored].mean():.3f}, "
+        f"waking found {1 - estimated[~scored].mean():.3f}"
     )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
