@@ -165,7 +165,7 @@ def test_searches_queries_and_suggestions(world, source, client):
 
     def found(name="search", *ids, **query):
         return re.findall(
-            r'<blockquote class="words">(.*?)</blockquote>', page(client, world, name, *ids, **query).text
+            r'<blockquote>\s*<span class="words">(.*?)</span>', page(client, world, name, *ids, **query).text
         )
 
     assert (found(q="CAFE"), found(q='alarm -"came during"')) == ([TURNS[3]], [TURNS[2]])
