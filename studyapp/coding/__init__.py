@@ -1,1 +1,1 @@
-"""Coding answers and grouping codes into themes."""
+"""This app codes what participants said, and groups the codes into categories and themes."""

@@ -1,4 +1,8 @@
-"""Every write to quotations, codings and memos. Each can be undone."""
+"""These functions make every write to quotations, codings and memos. Each write can be undone.
+
+A function that takes an `entry` is called inside a `change`, whose row in the log that is. It reports new rows with
+`entry.made` and calls `entry.remember` before it alters any, which is what makes undoing possible.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,19 +20,25 @@ from studyapp.interviews.marks import interviews_behind, mark
 from studyapp.interviews.models import Interview, Source
 
 SHORTEST_IN_VIVO = 3
-"""In words. A shorter name that is typed is the coder's own concept, even if the passage has it too."""
+"""A typed name with fewer words than this is the coder's own concept, even if the passage has it too."""
 STALE = "This text has changed since the page was loaded. It has been refreshed; select the words again."
 
 
 def coder_of(user: User, study: Study) -> Coder:
-    return Coder.objects.of(study).get_or_create({"name": user.username}, study=study, user=user)[0]
+    """Return the user's coder in this study, who is created on first use."""
+    coder, _ = Coder.objects.of(study).get_or_create(study=study, user=user, defaults={"name": user.username})
+    return coder
 
 
 @contextmanager
 def change_with_reason(
     user: User, study: Study, action: Action, reason: str, about: Iterable[models.Model | None]
 ) -> Iterator[Change]:
-    """A change whose logged reason may quote the words behind the rows that it is `about`, and is marked so."""
+    """Open a change whose logged reason may quote what participants said.
+
+    The reason is marked with the interviews behind the rows that it is `about`, so that it can be withheld or erased
+    with them.
+    """
     with transaction.atomic():
         interviews = interviews_behind(*about) if reason else set()
         with change(user, study, action, reason=reason) as entry:
@@ -36,76 +46,101 @@ def change_with_reason(
         mark(entry, ["reason"], interviews)
 
 
-def code_named(entry: Change, name: str, **new: object) -> Code:
-    """Inside a change: the code of that name in any letter case, which is made if there is none."""
+def code_named(entry: Change, name: str, **defaults: object) -> Code:
+    """Return the code of that name in any letter case, or create one with the `defaults` and the next colour."""
     name = clean_name(name, "a code")
     codes = Code.objects.of(entry.study)
     names = list(codes.values_list("pk", "name"))
-    for pk, own in names:
-        if own.casefold() == name.casefold():
+    for pk, existing_name in names:
+        if existing_name.casefold() == name.casefold():
             return codes.get(pk=pk)
     colour = COLOURS[len(names) % len(COLOURS)]
-    return entry.made(codes.create(study=entry.study, name=name, colour=colour, **new))
+    return entry.made(codes.create(study=entry.study, name=name, colour=colour, **defaults))
 
 
 def code_for_words(entry: Change, name: str | None, interview_id: int, words: str) -> Code:
-    """Inside a change: the code for some words. Without a name, or with some of the words as one, it is in vivo."""
+    """Return the code to give to some words of an interview, and create it if it is new.
+
+    A code is in vivo if it has no `name`, so that the words become its name, or if the name repeats some of them.
+    A new in-vivo code is marked as made from the interview.
+    """
     spoken = " ".join(words.split())
-    is_typed_out = name is not None and len(name.split()) >= SHORTEST_IN_VIVO and name.casefold() in spoken.casefold()
-    code = code_named(entry, spoken[:MAX_NAME_LENGTH] if name is None else name)
-    if entry.has_made(code) and (name is None or is_typed_out):
+    if name is None:
+        name = spoken[:MAX_NAME_LENGTH]
+        is_in_vivo = True
+    else:
+        is_in_vivo = len(name.split()) >= SHORTEST_IN_VIVO and name.casefold() in spoken.casefold()
+    code = code_named(entry, name)
+    if is_in_vivo and entry.has_made(code):
         mark(code, ["name", "examples"], [interview_id])
     return code
 
 
 def quotation_at(entry: Change, source: Source, start: int, end: int, words: str) -> Quotation:
-    """Inside a change. Of the `words` at [start, end), less the space around them."""
+    """Return the quotation of the `words` at [start, end), less the space around them, and create it if it is new.
+
+    Raises:
+        InputError: The source no longer has those words there, or they are only space.
+    """
     text = Source.objects.of(entry.study).select_for_update().get(pk=source.pk).text
     if not 0 <= start <= end <= len(text) or text[start:end] != words:
         raise InputError(STALE)
-    if not (words := words.strip()):
+    words = words.strip()
+    if not words:
         raise InputError("Select some words first.")
     start = text.index(words, start)
-    if known := source.quotations.filter(start=start, end=start + len(words)).first():
-        return known
-    turn = source.turns.filter(start__lte=start).last()
-    step, view = (turn.step_id, turn.view) if turn else (source.step_id, {})
-    return entry.made(
-        source.quotations.create(
-            study=entry.study, start=start, end=start + len(words), text=words, step_id=step, view=view
-        )
-    )
+    end = start + len(words)
+    if existing := source.quotations.filter(start=start, end=end).first():
+        return existing
+
+    quotation = Quotation(study=entry.study, source=source, start=start, end=end, text=words, step_id=source.step_id)
+    if turn := source.turns.filter(start__lte=start).last():
+        quotation.step_id = turn.step_id
+        quotation.view = turn.view
+    quotation.save()
+    return entry.made(quotation)
 
 
 def apply_code(user: User, source: Source, start: int, end: int, words: str, code: Code | str | None) -> Coding:
-    """A name may be that of a new code. With None, the words themselves become an in-vivo code."""
+    """Give a code to some words of a source. Doing so twice changes nothing.
+
+    Args:
+        user: The coder.
+        source: The answer, notes or transcript that has the words.
+        start: The offset of their first code point.
+        end: The offset just past their last.
+        words: The words as the coder saw them, so that a stale page is refused.
+        code: A code, or the name of an existing or a new one. With None, the words become an in-vivo code.
+    """
     study = source.study
     with change(user, study, Action.APPLY_CODE) as entry:
         quotation = quotation_at(entry, source, start, end, words)
         if not isinstance(code, Code):
             code = code_for_words(entry, code, source.interview_id, words)
-        coding, new = Coding.objects.of(study).get_or_create(
+        coding, is_new = Coding.objects.of(study).get_or_create(
             study=study, quotation=quotation, code=code, coder=coder_of(user, study)
         )
-        return entry.about(entry.made(coding) if new else coding, code=code.pk)
+        if is_new:
+            entry.made(coding)
+        return entry.about(coding, code=code.pk)
 
 
 def discard(entry: Change, codings: Iterable[Coding]) -> None:
-    """Inside a change. A quotation goes with its last code, unless a memo or a conjecture is about it."""
+    """Delete codings. A quotation goes with its last coding, unless a memo or a conjecture is about it."""
     codings = list(codings)
     entry.remember(*codings)
     Coding.objects.of(entry.study).filter(pk__in=[coding.pk for coding in codings]).delete()
-    noted = Memo.objects.of(entry.study).filter(subject=Quotation._meta.label_lower).values("subject_id")
-    bare = (
-        Quotation.objects.of(entry.study)
-        .filter(pk__in=[c.quotation_id for c in codings], codings=None, conjectures=None)
-        .exclude(pk__in=noted)
-    )
-    entry.remember(*bare)
-    Quotation.objects.of(entry.study).filter(pk__in=[quotation.pk for quotation in bare]).delete()
+
+    quotations = Quotation.objects.of(entry.study)
+    affected = quotations.filter(pk__in=[coding.quotation_id for coding in codings])
+    with_memos = Memo.objects.of(entry.study).filter(subject=Quotation._meta.label_lower).values("subject_id")
+    unused = list(affected.filter(codings=None, conjectures=None).exclude(pk__in=with_memos))
+    entry.remember(*unused)
+    quotations.filter(pk__in=[quotation.pk for quotation in unused]).delete()
 
 
 def remove_coding(user: User, coding: Coding) -> None:
+    """Delete one of the user's own codings, or an imported one whose coder has no account."""
     with change(user, coding.study, Action.REMOVE_CODING) as entry:
         if coding.coder.user not in (user, None):
             raise InputError(f"That coding is {coding.coder}'s. Settle it on the agreement page instead.")
@@ -114,22 +149,28 @@ def remove_coding(user: User, coding: Coding) -> None:
 
 
 def mark_negative(user: User, coding: Coding, negative: bool) -> None:
-    with change(user, coding.study, Action.MARK_NEGATIVE_CASE if negative else Action.UNMARK_NEGATIVE_CASE) as entry:
+    """Record whether the coding's quotation speaks against its code."""
+    action = Action.MARK_NEGATIVE_CASE if negative else Action.UNMARK_NEGATIVE_CASE
+    with change(user, coding.study, action) as entry:
         entry.remember(coding)
         coding.negative = negative
-        entry.about(coding, code=coding.code_id).save(update_fields=["negative"])
+        coding.save(update_fields=["negative"])
+        entry.about(coding, code=coding.code_id)
 
 
 def accept_edit(user: User, quotation: Quotation) -> None:
+    """Confirm that a quotation's codes still fit after its words were edited, and forget its earlier words."""
     with change(user, quotation.study, Action.ACCEPT_EDITED_QUOTATION) as entry:
         entry.remember(quotation)
         if not quotation.text:
             raise InputError("All of its words were deleted. Remove its codes instead.")
         quotation.was = ""
-        entry.about(quotation).save(update_fields=["was"])
+        quotation.save(update_fields=["was"])
+        entry.about(quotation)
 
 
 def settle(user: User, study: Study, codings: Sequence[Coding], keep: bool, reason: str = "") -> None:
+    """Settle a disagreement by keeping or dropping its codings. Either way, they still count for agreement."""
     action = Action.KEEP_DISPUTED_CODE if keep else Action.DROP_DISPUTED_CODE
     with change_with_reason(user, study, action, reason, codings) as entry:
         if not codings:
@@ -141,8 +182,10 @@ def settle(user: User, study: Study, codings: Sequence[Coding], keep: bool, reas
 
 
 def set_finished(user: User, interview: Interview, finished: bool) -> None:
+    """Record whether the user has finished coding an interview."""
     study = interview.study
-    with change(user, study, Action.FINISH_CODING if finished else Action.RESUME_CODING) as entry:
+    action = Action.FINISH_CODING if finished else Action.RESUME_CODING
+    with change(user, study, action) as entry:
         finish, is_new = Finished.objects.of(study).get_or_create(
             study=study, interview=interview, coder=coder_of(user, study)
         )
@@ -156,6 +199,7 @@ def set_finished(user: User, interview: Interview, finished: bool) -> None:
 
 
 def add_memo(user: User, study: Study, subject: models.Model, text: str) -> Memo:
+    """Write a memo about a row, and mark it with the interviews behind that row."""
     with change(user, study, Action.ADD_MEMO) as entry:
         memo = Memo(study=study, author=coder_of(user, study), text=plain_text(text))
         memo.subject = subject._meta.label_lower
@@ -166,11 +210,16 @@ def add_memo(user: User, study: Study, subject: models.Model, text: str) -> Memo
 
 
 def edit_memo(user: User, memo: Memo, text: str) -> Memo:
-    """An empty text deletes it."""
-    with change(user, memo.study, Action.EDIT_MEMO if text else Action.DELETE_MEMO) as entry:
+    """Replace a memo's text, or delete the memo if the text is empty. Only its author or a study's owner may."""
+    action = Action.EDIT_MEMO if text else Action.DELETE_MEMO
+    with change(user, memo.study, action) as entry:
         if memo.author.user != user and Right.MANAGE not in rights_of(user, memo.study):
             raise InputError(f"That memo is {memo.author}'s. Write one of your own beside it.")
-        entry.remember(entry.about(memo))
+        entry.about(memo)
+        entry.remember(memo)
         memo.text = plain_text(text)
-        memo.save() if text else Memo.objects.of(memo.study).filter(pk=memo.pk).delete()
+        if text:
+            memo.save()
+        else:
+            Memo.objects.of(memo.study).filter(pk=memo.pk).delete()
         return memo

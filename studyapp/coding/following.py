@@ -1,4 +1,4 @@
-"""How quotations follow their words when a text changes."""
+"""These signal receivers keep quotations on their words when a text is edited or aligned again."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -9,32 +9,65 @@ from studyapp.coding.models import Quotation
 from studyapp.interviews.models import Source
 
 
-def _store(source: Source, quotations: Sequence[Quotation], *fields: str) -> None:
-    Quotation.objects.of(source.study).bulk_create(
-        quotations, update_conflicts=True, unique_fields=["id"], update_fields=fields
-    )
-
-
 def follow_edit(source: Source, edits: Sequence[Edit], anonymising: bool, **_: Any) -> None:
-    """Quotations move with their words. One whose words changed is flagged with what they were."""
-    quotations = list(source.quotations.filter(end__gte=edits[0][0])) if edits else []
+    """Move a source's quotations with their words.
+
+    Args:
+        source: The source, whose text has been changed already.
+        edits: The replacements that changed it, in the order of the text.
+        anonymising: Whether names were replaced. Otherwise, a quotation whose words changed keeps them in `was`.
+    """
+    if not edits:
+        return
+    first_edited = edits[0][0]
+    quotations = list(source.quotations.filter(end__gte=first_edited))
     for quotation in quotations:
-        end = moved(quotation.end, edits, is_end=True)
-        start, coded = min(moved(quotation.start, edits, is_end=False), end), quotation.was or quotation.text
-        if source.text[start:end] != coded and not anonymising:
-            # An edit may take in more than it changed, as when typing goes on from the last word.
-            low = max(min(start, quotation.start) - len(coded), 0)
-            again = find_again(source.text[low : max(end, quotation.end) + len(coded)], coded)
-            start, end = (low + again[0], low + again[1]) if again else (start, end)
-        quotation.start, quotation.end, quotation.text = start, end, source.text[start:end]
-        if not anonymising:
-            quotation.was = "" if quotation.text == coded else coded
-    _store(source, quotations, "start", "end", "text", "was")
+        _move(quotation, source.text, edits, anonymising)
+    _save_fields(source, quotations, ["start", "end", "text", "was"])
+
+
+def _move(quotation: Quotation, text: str, edits: Sequence[Edit], anonymising: bool) -> None:
+    """Set the quotation's range and words to those that it has in the edited text."""
+    end = moved(quotation.end, edits, is_end=True)
+    start = min(moved(quotation.start, edits, is_end=False), end)
+    if not anonymising:
+        coded_words = quotation.was or quotation.text
+        if text[start:end] != coded_words:
+            start, end = _find_nearby(quotation, coded_words, text, start, end)
+        quotation.was = "" if text[start:end] == coded_words else coded_words
+    quotation.start = start
+    quotation.end = end
+    quotation.text = text[start:end]
+
+
+def _find_nearby(quotation: Quotation, words: str, text: str, start: int, end: int) -> tuple[int, int]:
+    """Look for the words around the quotation's old range and its new one, [start, end), which is the fallback.
+
+    An edit may take in more than it changed, as when typing goes on from the last word.
+    """
+    window_start = max(min(start, quotation.start) - len(words), 0)
+    window_end = max(end, quotation.end) + len(words)
+    match = find_again(text[window_start:window_end], words)
+    if match is None:
+        return start, end
+    return window_start + match[0], window_start + match[1]
 
 
 def follow_alignment(source: Source, **_: Any) -> None:
-    turns, quotations = list(source.turns.all()), list(source.quotations.all())
-    for quotation in quotations if turns else ():
+    """Give each quotation of a transcript the step and the view of the turn in which it starts."""
+    turns = list(source.turns.all())
+    if not turns:
+        return
+    quotations = list(source.quotations.all())
+    for quotation in quotations:
         turn = turns[bisect_right(turns, quotation.start, key=lambda turn: turn.start) - 1]
-        quotation.step_id, quotation.view = turn.step_id, turn.view
-    _store(source, quotations, "step", "view")
+        quotation.step_id = turn.step_id
+        quotation.view = turn.view
+    _save_fields(source, quotations, ["step", "view"])
+
+
+def _save_fields(source: Source, quotations: Sequence[Quotation], fields: list[str]) -> None:
+    """Save these fields of existing quotations in bulk, as an insert that updates on conflict."""
+    Quotation.objects.of(source.study).bulk_create(
+        quotations, update_conflicts=True, unique_fields=["id"], update_fields=fields
+    )

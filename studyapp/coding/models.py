@@ -1,3 +1,5 @@
+"""These models hold a study's coding: its coders, codes, quotations and memos."""
+
 import uuid
 
 from django.conf import settings
@@ -13,7 +15,7 @@ COLOURS = ("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#e
 
 
 class Coder(StudyData):
-    """A member who codes, or a user of an imported project, who has no account."""
+    """A coder is a member of the study, or a user of an imported project, who has no account here."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     name = models.CharField(max_length=150)
@@ -28,7 +30,7 @@ class Coder(StudyData):
 
 
 class Finished(StudyData):
-    """The coder has read all of this interview, so what they left uncoded counts as such."""
+    """This row says that a coder has read all of an interview, so that what they left uncoded counts as uncoded."""
 
     interview = models.ForeignKey(Interview, models.CASCADE, related_name="finished_by")
     coder = models.ForeignKey(Coder, models.CASCADE, related_name="+")
@@ -41,6 +43,8 @@ class Finished(StudyData):
 
 
 class Code(StudyData):
+    """A code, a category or a theme is one node of the study's codebook, which is a tree."""
+
     class Kind(models.TextChoices):
         CODE = "code"
         CATEGORY = "category"
@@ -54,8 +58,10 @@ class Code(StudyData):
     description = models.TextField(blank=True)
     examples = models.TextField(blank=True)
     lesson = models.TextField(blank=True)
+    """What a theme teaches, in a sentence or two."""
     colour = models.CharField(max_length=7)
     core = models.BooleanField(default=False)
+    """Whether this is the core category of the theory. A study has at most one."""
     guid = models.UUIDField(default=uuid.uuid4)
 
     class Meta:
@@ -68,16 +74,19 @@ class Code(StudyData):
         return reverse("code", args=[self.study_id, self.pk])
 
     def is_sound(self) -> bool:
-        """It is neither under itself nor too deep."""
-        parents, parent = dict(Code.unscoped.filter(study=self.study_id).values_list("pk", "parent")), self.parent_id
+        """Return whether the code is neither under itself nor more than `MAX_DEPTH` levels deep."""
+        parent_of = dict(Code.unscoped.filter(study=self.study_id).values_list("pk", "parent"))
+        ancestor = self.parent_id
         for _ in range(MAX_DEPTH):
-            if parent is None:
+            if ancestor is None:
                 return True
-            parent = parents.get(parent)
+            ancestor = parent_of.get(ancestor)
         return False
 
 
 class Link(StudyData):
+    """A link is a named arrow between two codes on the theory map. `KINDS` are only suggestions for its name."""
+
     KINDS = ("causes", "is part of", "contradicts", "is a condition for", "is a way of", "leads to", "goes with")
     WORDS = ("kind",)
 
@@ -93,7 +102,7 @@ class Link(StudyData):
 
 
 class Quotation(StudyData):
-    """The code points [start, end) of a source, stored with the quoted words."""
+    """A quotation is the range [start, end) of a source's code points, stored with the quoted words."""
 
     WORDS = ("was",)
     INTERVIEW = "source__interview"
@@ -106,7 +115,7 @@ class Quotation(StudyData):
     """The words as they were coded, if an edit has touched them since."""
     step = models.ForeignKey(Step, models.PROTECT, null=True, related_name="+")
     view = models.JSONField(default=dict)
-    """What was on screen as it began, and how that was zoomed."""
+    """The step was on screen as the quotation began, and the view says how it was zoomed."""
     guid = models.UUIDField(default=uuid.uuid4)
 
     def __str__(self) -> str:
@@ -116,10 +125,14 @@ class Quotation(StudyData):
         return reverse("quotation", args=[self.study_id, self.pk])
 
     def is_sound(self) -> bool:
-        return Source.unscoped.get(pk=self.source_id).text[self.start : self.end] == self.text
+        """Return whether the stored words are still those at this range of the source."""
+        source = Source.unscoped.get(pk=self.source_id)
+        return source.text[self.start : self.end] == self.text
 
 
 class Coding(StudyData):
+    """A coding records that one coder gave one code to one quotation."""
+
     class Verdict(models.IntegerChoices):
         OPEN = 0
         KEPT = 1
@@ -131,7 +144,7 @@ class Coding(StudyData):
     code = models.ForeignKey(Code, models.CASCADE, related_name="codings")
     coder = models.ForeignKey(Coder, models.PROTECT, related_name="+")
     negative = models.BooleanField(default=False)
-    """The quotation speaks against the code."""
+    """Whether the quotation speaks against the code, which makes it a negative case."""
     verdict = models.SmallIntegerField(choices=Verdict, default=Verdict.OPEN)
     """How a disagreement was settled. A dropped coding still counts for agreement, and for nothing else."""
     created = models.DateTimeField(default=timezone.now)
@@ -145,6 +158,8 @@ class Coding(StudyData):
 
 
 class Memo(StudyData):
+    """A memo is a researcher's note about the study, or about anything in it."""
+
     WORDS = ("title", "text")
 
     subject = models.CharField(max_length=60)
@@ -167,6 +182,6 @@ class Memo(StudyData):
 
 
 def memos_on(*rows: models.Model) -> models.QuerySet[Memo]:
-    """The rows are of one model."""
+    """Return the memos about any of these rows, which must all be of one model."""
     label = rows[0]._meta.label_lower if rows else ""
     return Memo.unscoped.filter(subject=label, subject_id__in=[row.pk for row in rows])
