@@ -1,3 +1,6 @@
+"""These forms check what coders send: codings, corrections, changes to the codebook and memos."""
+
+from collections.abc import Collection
 from typing import Any
 
 from django import forms
@@ -11,13 +14,24 @@ from studyapp.core.forms import Form, paragraph
 from studyapp.core.models import Study
 from studyapp.core.names import MAX_NAME_LENGTH
 
+_LONGEST_REASON = 1000
+_LONGEST_OPTION = 80
 
-def reason() -> forms.CharField:
-    return forms.CharField(label="Why", max_length=1000, required=False)
+
+def _reason_field() -> forms.CharField:
+    return forms.CharField(label="Why", max_length=_LONGEST_REASON, required=False)
+
+
+def posted_reason(request: Request) -> str:
+    """Return the reason that was typed beside a button which has no form class."""
+    return request.POST.get("reason", "")[:_LONGEST_REASON]
 
 
 class CodesForm(Form):
-    """Its code fields offer the study's codes. Templates draw them with `options`, which is quicker for hundreds."""
+    """This form's choice fields accept the study's codes.
+
+    Templates draw those fields with `code_options`, which is quicker than Django's widget for hundreds of codes.
+    """
 
     def __init__(self, request: Request, study: Study, **options: Any) -> None:
         super().__init__(request, **options)
@@ -26,21 +40,23 @@ class CodesForm(Form):
                 field.queryset = Code.objects.of(study)
 
 
-def code_field(required: bool = True) -> forms.ModelChoiceField:
+def _code_field(required: bool = True) -> forms.ModelChoiceField:
     return forms.ModelChoiceField(Code.unscoped.none(), required=required)
 
 
 class CodingForm(CodesForm):
-    """With neither a code nor a name, the words are the name."""
+    """This form codes some words with an existing code, a named one, or else the words themselves."""
 
     start = forms.IntegerField(min_value=0)
     end = forms.IntegerField(min_value=0)
     words = forms.CharField(strip=False)
-    code = code_field(required=False)
+    code = _code_field(required=False)
     name = forms.CharField(max_length=MAX_NAME_LENGTH, required=False)
 
 
 class CorrectionForm(Form):
+    """This form replaces the range [start, end) of a text, as it stood at `revision`, with `words`."""
+
     start = forms.IntegerField(min_value=0)
     end = forms.IntegerField(min_value=0)
     revision = forms.IntegerField(min_value=0)
@@ -49,12 +65,16 @@ class CorrectionForm(Form):
 
 
 class NewCodeForm(CodesForm):
+    """This form adds a code, a category or a theme to the codebook."""
+
     name = forms.CharField(max_length=MAX_NAME_LENGTH)
     kind = forms.ChoiceField(choices=Code.Kind.choices)
-    parent = code_field(required=False)
+    parent = _code_field(required=False)
 
 
 class DescriptionForm(Form):
+    """This form edits a code's name, definition and colour."""
+
     name = forms.CharField()
     kind = forms.ChoiceField(choices=Code.Kind.choices)
     description = paragraph(label="Definition", required=False)
@@ -62,45 +82,66 @@ class DescriptionForm(Form):
     lesson = paragraph(2, required=False, help_text="What a theme teaches, in a sentence or two.")
     colour = forms.RegexField(r"^#[0-9a-fA-F]{6}$", widget=forms.TextInput({"type": "color"}))
     core = forms.BooleanField(label="The core category", required=False)
-    reason = reason()
+    reason = _reason_field()
 
 
 class MoveForm(CodesForm):
-    parent = code_field(required=False)
-    reason = reason()
+    """This form moves codes under another, or to the top level if `parent` is empty."""
+
+    parent = _code_field(required=False)
+    reason = _reason_field()
 
 
 class MergeForm(CodesForm):
-    into = code_field()
-    reason = reason()
+    """This form merges a code into another."""
+
+    into = _code_field()
+    reason = _reason_field()
 
 
 class SplitForm(Form):
+    """This form names the new code that takes some of a code's quotations."""
+
     name = forms.CharField(max_length=MAX_NAME_LENGTH)
-    reason = reason()
+    reason = _reason_field()
 
 
 class LinkForm(CodesForm):
-    origin = code_field()
+    """This form links two codes on the theory map."""
+
+    origin = _code_field()
     kind = forms.CharField(max_length=MAX_NAME_LENGTH)
-    target = code_field()
+    target = _code_field()
 
 
 class MemoForm(Form):
+    """This form writes or edits a memo."""
+
     text = forms.CharField(max_length=100_000, required=False, widget=forms.Textarea({"rows": 8}), label="Memo")
 
 
-class GuestForm(forms.Form):
+class SaturationForm(forms.Form):
+    """This form sets the three parameters of Guest's method for assessing saturation."""
+
     template_name = "core/form.html"
 
     base = forms.IntegerField(label="Base size", min_value=1, max_value=1000, initial=4)
     run = forms.IntegerField(label="Run length", min_value=1, max_value=100, initial=2)
     threshold = forms.FloatField(label="Threshold, in %", min_value=0, max_value=100, initial=5)
 
+    def parameters(self) -> dict[str, Any]:
+        """Return the parameters with the threshold as a share, or none unless the form is filled in and valid."""
+        if not self.is_valid():
+            return {}
+        return self.cleaned_data | {"threshold": self.cleaned_data["threshold"] / 100}
 
-def options(tree: Tree, chosen: Any = ()) -> str:
-    rows = (
-        f'<option value="{c.pk}"{" selected" * (c.pk in chosen)}>{"&emsp;" * depth}{escape(c.name[:80])}</option>'
-        for c, depth in tree.walk()
-    )
-    return mark_safe("".join(rows))
+
+def code_options(tree: Tree, selected: Collection[int] = ()) -> str:
+    """Return the HTML of an `<option>` for every code, indented by its depth in the tree."""
+    options = []
+    for code, depth in tree.walk():
+        attribute = " selected" if code.pk in selected else ""
+        indent = "&emsp;" * depth
+        name = escape(code.name[:_LONGEST_OPTION])
+        options.append(f'<option value="{code.pk}"{attribute}>{indent}{name}</option>')
+    return mark_safe("".join(options))

@@ -1,131 +1,140 @@
-"""The figures of a study's coding."""
+"""This module counts a study's codings: by what was on screen, by group, and interview by interview.
 
-from collections import Counter, defaultdict
+A *facet* is a way to sort codings into columns. It is the participant's group, or else the explanation, the model or
+the patient of the step that was on screen.
+"""
+
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
-from django.contrib.auth.models import User
 
-from analysis.qualitative import agreement, saturation
+from analysis.qualitative import saturation
 from studyapp.coding.codebook import Tree
-from studyapp.coding.index import Codings, Ints, codings_of, distinct_counts, is_blind
-from studyapp.coding.models import Coder, Finished
-from studyapp.coding.passages import passages_of
+from studyapp.coding.index import NO_STEP, Codings, Ints, distinct_counts
+from studyapp.coding.models import Finished
 from studyapp.core.models import Study
 from studyapp.interviews.models import NO_GROUP, Event, Interview, Participant, Step
 
 FACETS = {"explanation": "Explanation", "model": "Model", "patient": "Patient", "group": "Group"}
+EVERYONE = "Everyone"
+_NO_RUN = "None"
 
 
 def facet_labels(study: Study, facet: str) -> dict[int, str]:
-    """By participant for `group`, and otherwise by step."""
+    """Return a facet's labels: by participant's ID for `group`, and otherwise by step's ID."""
     if facet == "group":
-        return {pk: group or NO_GROUP for pk, group in Participant.objects.of(study).values_list("pk", "group")}
-    labels = {}
-    for step in (
-        Step.objects.of(study).select_related("run__patient").defer("run__whole_score").order_by("guide", "position")
-    ):
-        about = {"model": step.run.model, "patient": step.run.subject.title} if step.run else {}
-        labels[step.pk] = step.explanation if facet == "explanation" else about.get(facet, "None")
-    return labels | {0: "No explanation" if facet == "explanation" else "None"}
+        groups = Participant.objects.of(study).values_list("pk", "group")
+        return {pk: group or NO_GROUP for pk, group in groups}
+    steps = Step.objects.of(study).select_related("run__patient").defer("run__whole_score")
+    labels = {step.pk: _step_label(step, facet) for step in steps.order_by("guide", "position")}
+    labels[NO_STEP] = "No explanation" if facet == "explanation" else _NO_RUN
+    return labels
 
 
-def facet_of(codings: Codings, labels: dict[int, str], facet: str) -> tuple[list[str], Ints]:
-    """The facet's values, and each coding's position among them."""
-    values = list(dict.fromkeys(labels.values()))
-    position = np.zeros(max(labels, default=0) + 1, dtype=np.int64)
-    position[list(labels)] = [values.index(label) for label in labels.values()]
-    return values, position[codings.participant if facet == "group" else codings.step]
+def _step_label(step: Step, facet: str) -> str:
+    if facet == "explanation":
+        return step.explanation
+    if step.run is None:
+        return _NO_RUN
+    return step.run.model if facet == "model" else step.run.subject.title
+
+
+def facet_columns(codings: Codings, labels: dict[int, str], facet: str) -> tuple[list[str], Ints]:
+    """Sort codings into a facet's columns, given its `facet_labels`.
+
+    Returns:
+        The columns' headings, and the number of each coding's column.
+    """
+    headings = list(dict.fromkeys(labels.values()))
+    column_of_id = np.zeros(max(labels, default=0) + 1, dtype=np.int64)
+    column_of_id[list(labels)] = [headings.index(label) for label in labels.values()]
+    ids = codings.participant if facet == "group" else codings.step
+    return headings, column_of_id[ids]
 
 
 @dataclass(frozen=True)
 class Matrix:
+    """A matrix counts codings with a row for each code, and a column for each label of a facet."""
+
     columns: list[str]
     minutes: list[float]
-    """How long each was on screen, in all interviews together."""
+    """How long each column's steps were on screen, in all interviews together."""
     cells: dict[int, list[tuple[int, int]]]
-    """For each code with those under it: participants and quotations."""
+    """By code's ID, the numbers of participants and of quotations in each column. The codes under it are included."""
 
 
-def matrix(study: Study, codings: Codings, tree: Tree, facet: str, shown: Sequence[int]) -> Matrix:
+def matrix(study: Study, codings: Codings, tree: Tree, facet: str, code_ids: Sequence[int]) -> Matrix:
+    """Count the codings of these codes by a facet. A column with no coding and no time on screen is left out."""
     labels = facet_labels(study, facet)
-    values, column = facet_of(codings, labels, facet)
+    headings, column_of_coding = facet_columns(codings, labels, facet)
+    width = len(headings)
+
     rows, codes = codings.rolled_up(tree)
-    rows, codes = rows[np.isin(codes, shown)], codes[np.isin(codes, shown)]
-    keys = codes * len(values) + column[rows]
-    people, quotations = (distinct_counts(keys, things[rows]) for things in (codings.participant, codings.quotation))
-    seconds: dict[str, float] = defaultdict(float)
-    events = Event.objects.of(study).filter(kind__in=("step", "finish")).order_by("interview", "seconds")
-    for (interview, person, step, start), (following, _, _, end) in pairwise(
-        events.values_list("interview", "interview__participant", "step", "seconds")
-    ):
-        if step and interview == following:
-            seconds[labels[person if facet == "group" else step]] += end - start
-    used = [n for n, value in enumerate(values) if seconds[value] or n in column]
-    cells = {
-        code: [(people.get(key := code * len(values) + n, 0), quotations.get(key, 0)) for n in used] for code in shown
-    }
-    return Matrix([values[n] for n in used], [seconds[values[n]] / 60 for n in used], cells)
+    is_wanted = np.isin(codes, code_ids)
+    rows = rows[is_wanted]
+    cell_numbers = codes[is_wanted] * width + column_of_coding[rows]
+    participants = distinct_counts(cell_numbers, codings.participant[rows])
+    quotations = distinct_counts(cell_numbers, codings.quotation[rows])
+
+    seconds = _seconds_on_screen(study, labels, facet)
+    used_columns = [column for column in range(width) if seconds[headings[column]] or column in column_of_coding]
+    cells = {}
+    for code_id in code_ids:
+        numbers_in_row = [code_id * width + column for column in used_columns]
+        cells[code_id] = [(participants.get(cell, 0), quotations.get(cell, 0)) for cell in numbers_in_row]
+    used_headings = [headings[column] for column in used_columns]
+    return Matrix(used_headings, [seconds[heading] / 60 for heading in used_headings], cells)
 
 
-def saturations(study: Study, codings: Codings, **guest: float) -> dict[str, saturation.Saturation]:
-    """For everyone and for each group, over the interviews that have been coded or marked as finished."""
-    read = set(np.unique(codings.interview).tolist()) | set(
-        Finished.objects.of(study).values_list("interview", flat=True)
+def _seconds_on_screen(study: Study, labels: dict[int, str], facet: str) -> defaultdict[str, float]:
+    """Add up, by label, the time from the showing of each step to the next step or the end of its interview."""
+    events = (
+        Event.objects.of(study).filter(kind__in=(Event.Kind.STEP, Event.Kind.FINISH)).order_by("interview", "seconds")
     )
-    rows = (
-        Interview.objects.of(study)
-        .filter(participant__withdrawn=None)
-        .order_by("pk")
-        .values_list("pk", "participant__group")
-    )
-    groups = {pk: group or NO_GROUP for pk, group in rows if pk in read}
-    if not groups:
+    rows = events.values_list("interview", "interview__participant", "step", "seconds")
+    seconds: defaultdict[str, float] = defaultdict(float)
+    for (interview, participant, step, start), (next_interview, _, _, end) in pairwise(rows):
+        if step and interview == next_interview:
+            label = labels[participant] if facet == "group" else labels[step]
+            seconds[label] += end - start
+    return seconds
+
+
+def saturations(study: Study, codings: Codings, **parameters: Any) -> dict[str, saturation.Saturation]:
+    """Assess code saturation over the interviews that have been coded or marked as finished.
+
+    Args:
+        study: The study.
+        codings: The codings that count.
+        **parameters: Any of `base`, `run` and `threshold`, as `saturation.assess` takes them.
+
+    Returns:
+        The saturation for `EVERYONE` and, if there are several groups, for each. It is empty if nothing is coded.
+    """
+    group_of_interview = _groups_of_coded_interviews(study, codings)
+    if not group_of_interview:
         return {}
-    codes, column = np.unique(codings.code, return_inverse=True)
-    present = np.zeros((len(groups), len(codes)), dtype=bool)
-    present[np.searchsorted(list(groups), codings.interview), column] = True
-    parts = {"Everyone": present}
-    if len(set(groups.values())) > 1:
-        parts |= {name: present[[own == name for own in groups.values()]] for name in sorted(set(groups.values()))}
-    return {name: saturation.assess(part, **guest) for name, part in parts.items()}  # type: ignore[arg-type]
+    codes, column_of_coding = np.unique(codings.code, return_inverse=True)
+    row_of_coding = np.searchsorted(list(group_of_interview), codings.interview)
+    has_code = np.zeros((len(group_of_interview), len(codes)), dtype=bool)
+    has_code[row_of_coding, column_of_coding] = True
+
+    by_group = {EVERYONE: saturation.assess(has_code, **parameters)}
+    groups = sorted(set(group_of_interview.values()))
+    if len(groups) > 1:
+        for group in groups:
+            is_in_group = [name == group for name in group_of_interview.values()]
+            by_group[group] = saturation.assess(has_code[is_in_group], **parameters)
+    return by_group
 
 
-@dataclass(frozen=True)
-class Comparison:
-    coders: list[Coder]
-    """All who have finished anything."""
-    chosen: list[Coder]
-    codes: list[int]
-    """The most used first."""
-    codings: Codings
-    material: agreement.Material
-
-
-def comparison(study: Study, user: User | None, coder_ids: Sequence[str] = ()) -> Comparison:
-    marks = list(Finished.objects.of(study).values_list("interview", "coder", "coder__user"))
-    if user and is_blind(study, user):
-        own = {interview for interview, _, account in marks if account == user.pk}
-        marks = [mark for mark in marks if mark[0] in own]
-    coders = list(Coder.objects.of(study).filter(pk__in={coder for _, coder, _ in marks}))
-    chosen = [coder for coder in coders if str(coder.pk) in coder_ids] or coders
-    passages, codings, ids = passages_of(study), codings_of(study, user), [coder.pk for coder in chosen]
-    finished = np.zeros((len(passages.start), len(chosen)), dtype=bool)
-    for place, pk in enumerate(ids):
-        finished[:, place] = np.isin(passages.interview, [interview for interview, coder, _ in marks if coder == pk])
-    twice = [interview for interview, count in Counter(i for i, coder, _ in marks if coder in ids).items() if count > 1]
-    codings = codings.where(np.isin(codings.coder, ids) & np.isin(codings.interview, twice))
-    codes, column, counts = np.unique(codings.code, return_inverse=True, return_counts=True)
-    order = np.argsort(-counts, kind="stable")
-    spans = np.column_stack(
-        [np.argsort(order)[column], np.searchsorted(ids, codings.coder), codings.start, codings.end]
-    )
-    return Comparison(
-        coders,
-        chosen,
-        codes[order].tolist(),
-        codings,
-        agreement.Material(passages.start, passages.end, finished, spans),
-    )
+def _groups_of_coded_interviews(study: Study, codings: Codings) -> dict[int, str]:
+    """Return the participant's group for each interview that is coded or finished, in the order of their IDs."""
+    coded = set(np.unique(codings.interview).tolist())
+    coded.update(Finished.objects.of(study).values_list("interview", flat=True))
+    interviews = Interview.objects.of(study).filter(participant__withdrawn=None).order_by("pk")
+    return {pk: group or NO_GROUP for pk, group in interviews.values_list("pk", "participant__group") if pk in coded}

@@ -12,7 +12,7 @@ from analysis.conjectures import Plan
 from pipeline.errors import InputError
 from studyapp.coding.actions import quotation_at
 from studyapp.coding.models import Memo, Quotation
-from studyapp.coding.views import chosen_words
+from studyapp.coding.selection import selected_words
 from studyapp.conjectures import actions
 from studyapp.conjectures.forms import ConjectureForm, PlanForm
 from studyapp.conjectures.models import Attempt, Conjecture
@@ -65,7 +65,7 @@ def quick_conjecture(request: Request, study: Study, interview_id: int) -> HttpR
         raise InputError("A conjecture needs a claim, and a run that has been on screen.")
     with change(request.user, study, Action.QUICK_CONJECTURE, Right.INTERVIEW) as entry:
         refuse_withdrawn(interview)
-        words = chosen_words(request, interview)
+        words = selected_words(request.POST, interview)
         quotation = quotation_at(entry, *words) if words else None
         entry.before.clear()  # The conjecture refers to the quotation, so the quotation stays.
         conjecture = actions.raise_conjecture(

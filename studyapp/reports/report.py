@@ -13,8 +13,8 @@ from explanations.drawing.figures import render
 from pipeline.errors import InputError
 from pipeline.predictors import model_title
 from studyapp.coding import tables
-from studyapp.coding.analysis_views import in_words
 from studyapp.coding.codebook import Tree
+from studyapp.coding.comparison import compare_coders, estimate_in_words
 from studyapp.coding.index import codings_of
 from studyapp.coding.models import Coding, Quotation
 from studyapp.conjectures.models import Conjecture
@@ -109,17 +109,17 @@ class _Report:
         codings = codings_of(self.study, None)
         self.known["coders"] = f"Coders: {len(set(codings.coder.tolist()))}."
         yield Heading("Saturation and agreement")
-        if found := tables.saturations(self.study, codings.standing()):
+        if found := tables.saturations(self.study, codings.not_dropped()):
             self.known["saturation"] = "; ".join(f"{group}: {each.report}" for group, each in found.items())
             yield f"Code saturation, with a base of 4, runs of 2 and a threshold of 5%. {self.known['saturation']}."
             yield Image(render(found["Everyone"], "png"), "New codes in each interview")
-        compared = tables.comparison(self.study, None)
+        compared = compare_coders(self.study, None)
         if not compared.codes:
             yield "No interview was finished by two coders, so agreement is undefined."
             return
         measured = agreement.measure(compared.material, len(compared.codes), [])
         yield f"Agreement of {len(compared.chosen)} coders over all codes, on {measured.units} turns or paragraphs."
-        rows = [(agreement.MEASURES[key], in_words(each[-1])) for key, each in measured.estimates.items()]
+        rows = [(agreement.MEASURES[key], estimate_in_words(each[-1])) for key, each in measured.estimates.items()]
         yield Table([("Measure", "Value (95% interval)"), *rows])
 
     def themes(self) -> Iterator[Block]:
