@@ -1,1 +1,1 @@
-"""Raising conjectures and testing them."""
+"""This app raises conjectures from what participants said, and tests them on runs."""

@@ -1,4 +1,4 @@
-"""Starting tests from the admin, on conjectures or straight on runs."""
+"""These admin pages start tests, on conjectures or straight on runs."""
 
 from collections.abc import Callable
 from typing import Any
@@ -23,6 +23,8 @@ from studyapp.runs.models import Run
 
 
 class TestingAdmin(ReadOnlyAdmin):
+    """This is the base of a read-only list whose one action starts a test on each ticked row."""
+
     actions = ["test"]
 
     @admin.display(description="Page")
@@ -32,6 +34,17 @@ class TestingAdmin(ReadOnlyAdmin):
     def ask_and_start(
         self, request: Request, form: PlanForm, rows: QuerySet, conjecture_of: Callable[[Any, Plan], Conjecture]
     ) -> HttpResponse | None:
+        """Ask which test to run, and once the form is valid, queue it for each row.
+
+        Args:
+            request: The admin action's POST. The first has only the ticked rows, and the second also has the form.
+            form: The form that chooses the test.
+            rows: The ticked rows.
+            conjecture_of: Returns the conjecture to test for a row, and may raise one for it.
+
+        Returns:
+            The form's page, or None to go back to the list, which then has a message for each row.
+        """
         form.is_bound = "test" in request.POST
         plan = form.submit(lambda **_: form.plan())
         if plan is None:
@@ -40,20 +53,22 @@ class TestingAdmin(ReadOnlyAdmin):
             try:
                 with transaction.atomic():
                     conjecture = conjecture_of(row, plan)
-                    own = Plan(**conjecture.plan) if conjecture.registered else plan
-                    attempt = actions.new_attempt(request.user, conjecture, own, queued=True)
+                    plan_for_row = conjecture.registered_plan or plan
+                    attempt = actions.new_attempt(request.user, conjecture, plan_for_row, queued=True)
             except PermissionDenied:
                 self.message_user(request, f"{row}: a viewer cannot start a test.", messages.ERROR)
             except InputError as error:
                 self.message_user(request, f"{row}: {error}", messages.ERROR)
             else:
-                told = '{} is being tested. <a href="{}">Follow the test</a>.'
-                self.message_user(request, format_html(told, row, attempt.get_absolute_url()))
+                message = '{} is being tested. <a href="{}">Follow the test</a>.'
+                self.message_user(request, format_html(message, row, attempt.get_absolute_url()))
         return None
 
 
 @admin.register(Conjecture)
 class ConjectureAdmin(TestingAdmin):
+    """This page lists the conjectures of the user's studies."""
+
     list_display = ["claim", "study", "about", "status", "page"]
     list_select_related = ["study", "run__patient"]
     fields = ["claim", "study", "about", "raised_by", "created", "status", "page"]
@@ -68,6 +83,8 @@ class ConjectureAdmin(TestingAdmin):
 
 @admin.register(Run)
 class RunAdmin(TestingAdmin):
+    """This page lists the runs that the user may see. Testing one first raises a conjecture about it."""
+
     list_display = ["__str__", "created", "page"]
     list_select_related = ["patient"]
     fields = ["patient", "model", "created", "page"]
@@ -81,7 +98,7 @@ class RunAdmin(TestingAdmin):
         form = AdminRunsForm(request)
         form.fields["study"].queryset = studies_of(request.user, Right.CODE)  # type: ignore[attr-defined]
 
-        def raised(run: Run, plan: Plan) -> Conjecture:
+        def raise_about(run: Run, plan: Plan) -> Conjecture:
             return actions.raise_conjecture(request.user, form.cleaned_data["study"], plan.entry.title, run)
 
-        return self.ask_and_start(request, form, queryset, raised)
+        return self.ask_and_start(request, form, queryset, raise_about)

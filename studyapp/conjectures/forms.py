@@ -1,3 +1,6 @@
+"""These forms raise a conjecture, choose its test, and hold data back."""
+
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -7,12 +10,18 @@ from analysis.conjectures import TESTS, Plan
 from pipeline.predictors import PREDICTORS
 from studyapp.core.forms import Form, paragraph
 from studyapp.core.models import Study
-from studyapp.runs.models import Run
+from studyapp.runs.models import Patient, Run
 
-_NAMES = "With commas: features, families or bands; or electrodes, a lobe, left, right or focus."
+_PARTS_HELP = "With commas: features, families or bands; or electrodes, a lobe, left, right or focus."
+
+
+def _test_choices(tests: Iterable[Any]) -> list[tuple[str, str]]:
+    return [(test.key, f"{test.key}: {test.title}") for test in tests]
 
 
 class ConjectureForm(Form):
+    """This form raises a conjecture. Its view says which runs it offers."""
+
     claim = paragraph(help_text="In plain words, and such that a test could show it to be wrong.")
     run = forms.ModelChoiceField(Run.objects.none(), label="The run it is about")
     cohort = forms.BooleanField(
@@ -21,10 +30,10 @@ class ConjectureForm(Form):
 
 
 class PlanForm(Form):
-    test = forms.ChoiceField(
-        choices=lambda: [(name, f"{name}: {TESTS[name].title}") for name in TESTS], initial="muscle"
-    )
-    only = forms.CharField(max_length=500, required=False, help_text=_NAMES)
+    """This form chooses a test and its options. It has every test's fields, and the page shows the chosen one's."""
+
+    test = forms.ChoiceField(choices=lambda: _test_choices(TESTS[key] for key in TESTS), initial="muscle")
+    only = forms.CharField(max_length=500, required=False, help_text=_PARTS_HELP)
     without = forms.CharField(max_length=500, required=False)
     event = forms.CharField(max_length=120, required=False, label="Only events whose label contains")
     forecaster = forms.BooleanField(required=False, label="Compare with the circadian forecaster")
@@ -36,21 +45,33 @@ class PlanForm(Form):
     def __init__(self, request: HttpRequest, **options: Any) -> None:
         super().__init__(request, **options)
         for name, field in self.fields.items():
-            if tests := [test for test in TESTS if name in TESTS[test].takes]:
-                field.widget.attrs["data-for"] = " ".join(tests)
+            tests_with_field = [key for key in TESTS if name in TESTS[key].takes]
+            if tests_with_field:
+                field.widget.attrs["data-for"] = " ".join(tests_with_field)
 
     def fit_to(self, run: Run) -> None:
         """Offer only the tests that apply to such a run."""
-        choices = [(test.key, f"{test.key}: {test.title}") for test in run.kind.tests()]
-        self.fields["test"].choices = choices  # type: ignore[attr-defined]
+        self.fields["test"].choices = _test_choices(run.kind.tests())  # type: ignore[attr-defined]
         self.fields["only"].help_text = run.kind.parts_help
 
     def plan(self) -> Plan:
-        """Without what was typed for another test and then hidden."""
+        """Return the valid form's plan, without what was typed for another test and then hidden."""
         values = self.cleaned_data
-        return Plan(**{name: values[name] for name in ("test", "margin", *TESTS[values["test"]].takes)})
+        options = {name: values[name] for name in TESTS[values["test"]].takes}
+        return Plan(test=values["test"], margin=values["margin"], **options)
 
 
 class AdminRunsForm(PlanForm):
+    """This form tests runs from the admin, and so also asks which study keeps the conjectures."""
+
     study = forms.ModelChoiceField(Study.objects.none(), empty_label=None)
     field_order = ["study"]
+
+
+class SealForm(Form):
+    """This form holds back a patient, or their last seizures. Its view says which patients it offers."""
+
+    patient = forms.ModelChoiceField(Patient.objects.none(), help_text="One of your own, who is added to this study.")
+    last = forms.IntegerField(
+        label="How many of the last seizures", min_value=1, required=False, help_text="Empty for the whole patient."
+    )

@@ -1,3 +1,5 @@
+"""These models hold a study's conjectures, and each attempt to test one."""
+
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -17,6 +19,12 @@ if TYPE_CHECKING:
 
 
 class Conjecture(StudyData):
+    """A conjecture is a claim about a run that a test could show to be wrong.
+
+    Any of `quotation`, `memo`, `step` and `moment` may say where it came from. Registering it freezes its `plan`,
+    its `rule` and `seen`.
+    """
+
     WORDS = ("claim",)
 
     claim = models.TextField()
@@ -24,7 +32,6 @@ class Conjecture(StudyData):
     memo = models.ForeignKey(Memo, models.SET_NULL, null=True, related_name="+")
     step = models.ForeignKey(Step, models.PROTECT, null=True, related_name="+")
     moment = models.CharField(max_length=60, blank=True)
-    """Where it came from: any of these four."""
     run = models.ForeignKey(Run, models.PROTECT, related_name="+")
     raised_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
@@ -32,12 +39,15 @@ class Conjecture(StudyData):
     reworded = models.DateTimeField(null=True)
     """When its claim was last changed, if that was after registering."""
     seals = models.ManyToManyField(Seal, related_name="opened_by")
+    """The held-back data that was opened to test it."""
     cohort = models.BooleanField(default=False)
-    """It is about every patient of the study with a run of this model."""
+    """Whether the claim is about every patient of the study who has a run of this model."""
     plan = models.JSONField(default=dict)
+    """The registered test, as the fields of a `Plan`."""
     rule = models.TextField(blank=True)
+    """How the registered test decides, in words."""
     seen = models.JSONField(default=dict)
-    """Set by registering: the test, its rule, and by patient the time up to which data could have been looked at."""
+    """For each patient, the time up to which data could have been looked at before registering."""
 
     class Meta:
         ordering = ["-pk"]
@@ -50,20 +60,30 @@ class Conjecture(StudyData):
 
     @property
     def about(self) -> str:
-        kind = "simulated patients" if self.run.subject.simulated else "patients"
-        return f"all of the study's {kind} with a run of {self.run.model}" if self.cohort else str(self.run)
+        """The run or the cohort that the claim is about, in words."""
+        if not self.cohort:
+            return str(self.run)
+        patients = "simulated patients" if self.run.subject.simulated else "patients"
+        return f"all of the study's {patients} with a run of {self.run.model}"
+
+    @property
+    def registered_plan(self) -> Plan | None:
+        """The test that was frozen by registering, or None if the conjecture is not registered."""
+        return Plan(**self.plan) if self.registered else None
 
     def rule_of(self, plan: Plan) -> str:
+        """Return, in words, how this plan's test would reach its verdict on the conjecture's run."""
         return self.run.kind.rule(plan.entry, f"{plan.margin:g}")
 
     @property
     def status(self) -> str:
+        """The status of the latest attempt. It is picked here, so that prefetched attempts need no query."""
         latest = max(self.attempts.all(), key=lambda attempt: attempt.pk, default=None)
         return latest.status if latest else "Not tested"
 
 
 class Attempt(StudyData):
-    """One use of a test. Its result stays until its conjecture or the data that it judged is removed."""
+    """An attempt is one use of a test. Its result stays until its conjecture or the data that it judged is removed."""
 
     conjecture = models.ForeignKey(Conjecture, models.CASCADE, related_name="attempts")
     plan = models.JSONField()
@@ -71,14 +91,15 @@ class Attempt(StudyData):
     created = models.DateTimeField(auto_now_add=True)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     confirmatory = models.BooleanField(default=False)
+    """Whether it judged only data that nobody could have seen when the conjecture was registered."""
     family = models.CharField(max_length=60, blank=True, db_index=True)
-    """Equal for attempts whose p-values are adjusted for each other."""
+    """Attempts of the same family have their p-values adjusted for each other."""
     fingerprint = models.CharField(max_length=64, blank=True)
-    """Equal for the same test of the same data, which counts once."""
+    """Attempts with the same fingerprint ran the same test on the same data, and count as one."""
     rows = models.JSONField(default=list)
     """What was found on each run, as JSON. Read it through `tested`."""
     steps = models.ManyToManyField(Step, related_name="+")
-    """Its follow-up in interviews."""
+    """The steps of guides that show its result to participants."""
 
     class Meta:
         ordering = ["pk"]
@@ -96,8 +117,12 @@ class Attempt(StudyData):
 
     @property
     def run_ids(self) -> set[int]:
-        """The runs that it tested or trained."""
-        return {pk for row in self.rows for pk in (row["run"], *row["retrains"])}
+        """The IDs of the runs that the attempt tested or trained."""
+        ids: set[int] = set()
+        for row in self.rows:
+            ids.add(row["run"])
+            ids.update(row["retrains"])
+        return ids
 
     @cached_property
     def result(self) -> "Outcome | None":
@@ -107,13 +132,18 @@ class Attempt(StudyData):
         tested = self.tested
         if not tested or self.conjecture.run.kind.is_sealed_since(tested):
             return None
+        attempts = self._count_family()
+        return judge(tested, cohort=self.conjecture.cohort, confirmatory=self.confirmatory, attempts=attempts)
+
+    def _count_family(self) -> int:
+        """Count the different attempts of this one's family in the study, including those that were removed."""
         kept = Attempt.objects.of(self.study).filter(family=self.family).order_by().values("fingerprint")
         removed = RemovedAttempt.objects.of(self.study).filter(family=self.family).values("fingerprint")
-        attempts = kept.union(removed).count()
-        return judge(tested, cohort=self.conjecture.cohort, confirmatory=self.confirmatory, attempts=attempts)
+        return kept.union(removed).count()
 
     @property
     def status(self) -> str:
+        """The verdict in words, or else why there is none."""
         if self.result:
             return f"{self.result.verdict.capitalize()} ({self.result.standing})"
         if self.rows:
@@ -129,7 +159,7 @@ class Attempt(StudyData):
 
 
 class RemovedAttempt(StudyData):
-    """What remains of a removed conjecture's attempt, so that removing it does not make other verdicts stronger."""
+    """This row remains of a removed conjecture's attempt, so that removing it makes no other verdict stronger."""
 
     family = models.CharField(max_length=60, db_index=True)
     fingerprint = models.CharField(max_length=64)

@@ -1,4 +1,4 @@
-"""An attempt's result, as pages, commands and reports show it."""
+"""This module judges an attempt's findings, and holds the result that pages, commands and reports show."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ from studyapp.runs.kinds.values import TestedRun
 
 
 class Standing(StrEnum):
+    """A verdict's standing says whether its data could have shaped the claim."""
+
     EXPLORATORY = "exploratory"
     CONFIRMATORY = "confirmatory"
     """Only data that nobody could have seen when the test was registered was judged."""
@@ -16,17 +18,18 @@ class Standing(StrEnum):
 
 @dataclass(frozen=True)
 class PatientOutcome(Judgement):
-    """The verdict on one run."""
+    """This is the verdict on one run."""
 
     run: int
     patient: str
     """The name of the run's patient, or of its segments."""
     retrains: list[int]
+    """The IDs of the runs that the test trained."""
 
 
 @dataclass(frozen=True)
 class Outcome(Judgement):
-    """The verdict on a conjecture, with the verdict on each run that was tested."""
+    """This is the verdict on a conjecture, with the verdict on each run that was tested."""
 
     standing: Standing
     attempts: int

@@ -1,0 +1,1 @@
+"""These are the pages for conjectures, with one module for each group of them."""
