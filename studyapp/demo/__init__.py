@@ -1,1 +1,1 @@
-"""A study of simulated patients and invented interviews."""
+"""This app builds a study of simulated patients and invented interviews."""

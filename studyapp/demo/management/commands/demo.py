@@ -1,3 +1,5 @@
+"""This command builds the demo study and serves it."""
+
 from argparse import ArgumentParser
 from typing import Any
 
@@ -14,7 +16,7 @@ class Command(command.Command):
         command.add_port(parser)
 
     def handle(self, no_serve: bool, port: int, **options: Any) -> None:
-        from studyapp.core.server import serve
+        from studyapp.core.server import serve  # These load the web server, and NumPy with the simulator.
         from studyapp.demo.builder import build
 
         user = accounts.ensure_administrator("demo")
@@ -22,6 +24,7 @@ class Command(command.Command):
         password = accounts.generated_passwords().get(user.username)
 
         def announce(address: str | None) -> None:
+            """Print how to sign in, and the server's address if there is one."""
             document = {
                 "study": study.name,
                 "home": str(settings.HOME),
@@ -29,8 +32,11 @@ class Command(command.Command):
                 "username": user.username,
                 "password": password,
             }
-            where = f"at {address} (Ctrl+C stops it)" if address else "ready, and `ictalens serve` shows it"
-            self.report(document, f"The demo is {where}\n{accounts.sign_in_note(user.username, password)}")
+            if address:
+                headline = f"The demo is at {address} (Ctrl+C stops it)"
+            else:
+                headline = "The demo is ready, and `ictalens serve` shows it"
+            self.report(document, f"{headline}\n{accounts.sign_in_note(user.username, password)}")
 
         if no_serve:
             announce(None)
