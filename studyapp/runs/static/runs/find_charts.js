@@ -2,11 +2,11 @@
 
 // The module chart.js loads Plotly, which is large, so it is imported only once the page has a chart.
 async function showCharts() {
-  const containers = document.querySelectorAll("[data-chart]:empty:not([data-stage-chart])");
+  const containers = document.querySelectorAll("[data-chart]:not([data-stage-chart], :has(*))");
   if (!containers.length) return;
   const { showChart } = await import("./chart.js");
   for (const container of containers) {
-    if (!container.firstChild) showChart(container);
+    if (!container.firstElementChild) showChart(container);
   }
 }
 
