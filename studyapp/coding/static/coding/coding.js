@@ -1,125 +1,208 @@
-// The coding page: applying codes, correcting passages, undoing, and what was on screen beside them.
-import { post } from "../ictalens/csrf.js";
-import { complain } from "../ictalens/page.js";
-import { closePicker, inPicker, openPicker } from "./picker.js";
-import { make, Text } from "./text.js";
+// Runs the coding page: applying codes, correcting passages, undoing, and showing what was on screen beside them.
+import { byId, makeElement } from "../ictalens/dom.js";
+import { hideProblem, showProblem } from "../ictalens/page.js";
+import { get, isExplained, tryPost } from "../ictalens/requests.js";
+import { closePicker, isInPicker, openPicker } from "./picker.js";
+import { CodedText, isDropped } from "./text.js";
 
-const byId = (id) => document.getElementById(id);
-const { study, user } = byId("workbench").dataset;
-const editable = "editable" in byId("workbench").dataset;
-const [container, audio, dialog] = [byId("sources"), document.querySelector("audio"), byId("correction")];
-const correctButton = make("button", { className: "quiet", onclick: () => correct(current) }, "Correct");
+const CONFLICT = 409;
+
+const workbench = byId("workbench");
+const studyUrl = workbench.dataset.study;
+const userId = Number(workbench.dataset.user);
+const mayCode = "editable" in workbench.dataset;
+const container = byId("sources");
+const audio = document.querySelector("audio");
+const dialog = byId("correction");
+const correctButton = makeElement("button", { className: "quiet" }, "Correct");
 let text = null;
-let current = null;
-let shown = "";
-let queue = Promise.resolve();
+let currentPassage = null;
+let onScreenUrl = "";
+let lastChange = Promise.resolve();
 
-async function load() {
-  const response = await fetch(location.pathname, { headers: { Accept: "application/json" } });
+/** Fetches the interview's text and codings, and draws them without moving the page. */
+async function loadText() {
+  const response = await get(location.pathname);
   const data = await response.json();
-  const top = scrollY;
+  const scrolled = scrollY;
   text?.observer.disconnect();
-  text = new Text(container, data, chip);
-  scrollTo(0, top);
+  text = new CodedText(container, data, makeChip);
+  scrollTo(0, scrolled);
   container.dataset.ready = "";
 }
 
-// In order, so that an undo never overtakes what it undoes. Resolves to the response if all went well.
-function send(path, values) {
-  const attempt = async () => {
-    const response = await post(study + path, values).catch(() => null);
-    if (response?.ok || response?.status === 409) return response;
-    const explained = response?.headers.get("Content-Type")?.startsWith("text/plain");
-    complain(explained ? await response.text() : "That was not saved. Check the connection and try again.");
-    if (explained) await load().catch(() => {});
-  };
-  return (queue = queue.then(attempt, attempt));
+/**
+ * Posts a change after all earlier ones, so that an undo never overtakes what it undoes.
+ *
+ * It resolves to the response if the change was saved or met a conflict. Otherwise it shows why, and resolves to null.
+ */
+function sendChange(path, values = {}) {
+  async function send() {
+    const response = await tryPost(studyUrl + path, values);
+    if (response?.ok || response?.status === CONFLICT) return response;
+    if (isExplained(response)) {
+      showProblem(await response.text());
+      await loadText().catch(() => {});
+    } else {
+      showProblem("That was not saved. Check the connection and try again.");
+    }
+    return null;
+  }
+  lastChange = lastChange.then(send, send);
+  return lastChange;
 }
 
-function chip(coding, code) {
-  const own = coding.user === Number(user);
-  const label = `${code.name}${coding.negative ? " (negative case)" : ""}${own ? "" : ` · ${coding.coder}`}`;
-  const element = make("span", { className: coding.verdict === 2 ? "code dropped" : "code" }, make("a", { href: `${study}quotations/${coding.quotation}/` }, label));
-  element.style.setProperty("--colour", code.colour);
-  if (coding.was) element.append(make("span", { className: "tag", title: `It read: ${coding.was}` }, "edited"));
-  const remove = async () => (await send(`codings/${coding.id}/`, {})) && load();
-  if (editable && (own || coding.user === null)) element.append(make("button", { ariaLabel: `Remove the code ${code.name}`, onclick: remove }, "×"));
-  return element;
+/** Makes the label of a coding in the margin, with a button to remove it if the user may. */
+function makeChip(coding, code) {
+  const isMine = coding.user === userId;
+  let label = code.name;
+  if (coding.negative) label += " (negative case)";
+  if (!isMine) label += ` · ${coding.coder}`;
+  const link = makeElement("a", { href: `${studyUrl}quotations/${coding.quotation}/` }, label);
+  const chip = makeElement("span", { className: isDropped(coding) ? "code dropped" : "code" }, link);
+  chip.style.setProperty("--colour", code.colour);
+  if (coding.was) chip.append(makeElement("span", { className: "tag", title: `It read: ${coding.was}` }, "edited"));
+  if (mayCode && (isMine || coding.user === null)) {
+    const onclick = () => removeCoding(coding);
+    chip.append(makeElement("button", { ariaLabel: `Remove the code ${code.name}`, onclick }, "×"));
+  }
+  return chip;
 }
 
-function offer() {
-  const chosen = editable && !dialog.open && text?.selection();
-  if (!chosen) return closePicker();
-  openPicker(chosen.range, [...text.codes.values()], text.data.recent, async (choice) => {
-    const response = await send(`sources/${chosen.source}/codings/`, { ...chosen.values, ...choice });
-    if (!response) return;
-    const { code, coding } = await response.json();
-    text.codes.set(code.id, code);
-    text.data.recent = [...new Set([code.id, ...text.data.recent])];
-    text.add(coding);
-    byId("problem").hidden = true;
-  });
+async function removeCoding(coding) {
+  if (await sendChange(`codings/${coding.id}/`)) await loadText();
+}
+
+/** Opens the picker if some words are selected, and closes it otherwise. */
+function offerCodes() {
+  const selected = mayCode && !dialog.open ? text?.selectedWords() : null;
+  if (selected) {
+    openPicker(selected.range, [...text.codes.values()], text.data.recent, (choice) => applyCode(selected, choice));
+  } else {
+    closePicker();
+  }
+}
+
+async function applyCode(selected, choice) {
+  const response = await sendChange(`sources/${selected.sourceId}/codings/`, { ...selected.values, ...choice });
+  if (!response) return;
+  const { code, coding } = await response.json();
+  text.codes.set(code.id, code);
+  text.data.recent = [...new Set([code.id, ...text.data.recent])];
+  text.add(coding);
+  hideProblem();
 }
 
 async function undo() {
-  const response = await send("undo/", {});
+  const response = await sendChange("undo/");
   if (!response) return;
-  byId("said").textContent = (await response.json()).message;
-  await load();
+  const { message } = await response.json();
+  byId("said").textContent = message;
+  await loadText();
 }
 
-function focus(passage) {
+/** Makes a passage the current one, with its figure and its audio beside it. */
+function focusPassage(passage) {
   container.querySelector(".current")?.classList.remove("current");
-  (current = passage).element.classList.add("current");
-  if (editable) passage.element.firstChild.append(correctButton);
-  const url = passage.step ? `${study}steps/${passage.step}/on-screen/?${new URLSearchParams({ view: JSON.stringify(passage.view ?? {}) })}` : "";
-  if (url && url !== shown) htmx.ajax("GET", url, "#on-screen");
-  if (!url) byId("on-screen").replaceChildren(make("p", { className: "hint" }, "Nothing is known of what was on screen."));
-  shown = url;
-  const recording = passage.clock == null ? null : text.data.recordings.findLast((each) => each.clock <= passage.clock + 1);
+  currentPassage = passage;
+  passage.element.classList.add("current");
+  if (mayCode) passage.who.append(correctButton);
+  showWhatWasOnScreen(passage);
+  cueAudio(passage);
+}
+
+function showWhatWasOnScreen(passage) {
+  if (!passage.step) {
+    const hint = makeElement("p", { className: "hint" }, "Nothing is known of what was on screen.");
+    byId("on-screen").replaceChildren(hint);
+    onScreenUrl = "";
+    return;
+  }
+  const query = new URLSearchParams({ view: JSON.stringify(passage.view ?? {}) });
+  const url = `${studyUrl}steps/${passage.step}/on-screen/?${query}`;
+  if (url !== onScreenUrl) htmx.ajax("GET", url, "#on-screen");
+  onScreenUrl = url;
+}
+
+/** Finds the last recording that had begun when a passage was spoken, with a second to spare. */
+function recordingOf(passage) {
+  if (passage.clock == null) return null;
+  return text.data.recordings.findLast((recording) => recording.clock <= passage.clock + 1);
+}
+
+/** Moves the player to the start of a passage, unless it is playing. */
+function cueAudio(passage) {
+  const recording = recordingOf(passage);
   audio.hidden = !recording;
   if (!recording) return;
   if (!audio.src.endsWith(recording.url)) audio.src = recording.url;
   if (audio.paused) audio.currentTime = Math.max(passage.clock - recording.clock, 0);
 }
 
-function correct(passage) {
-  const form = dialog.firstElementChild;
+/** Opens the dialog in which the words and the speaker of the current passage are corrected. */
+function openCorrection() {
+  let passage = currentPassage;
+  const position = passage.source.passages.indexOf(passage);
+  const form = dialog.querySelector("form");
   const problem = form.querySelector(".problem");
-  const number = passage.source.passages.indexOf(passage);
-  [form.words.value, form.speaker.value, problem.hidden] = [passage.node.data, passage.speaker ?? "", true];
+  problem.hidden = true;
+  form.words.value = passage.node.data;
+  form.speaker.value = passage.speaker ?? "";
   form.speaker.parentElement.hidden = passage.speaker === undefined;
+
   form.onsubmit = async (event) => {
     event.preventDefault();
     const { start, end, source } = passage;
-    const response = await send(`sources/${source.id}/correct/`, { start, end, revision: source.revision, words: form.words.value, speaker: form.speaker.value });
+    const values = { start, end, revision: source.revision, words: form.words.value, speaker: form.speaker.value };
+    const response = await sendChange(`sources/${source.id}/correct/`, values);
     if (!response) return;
-    await load();
-    if (response.ok) return dialog.close();
-    passage = text.data.sources.find((each) => each.id === source.id)?.passages[number] ?? passage;
-    problem.textContent = `Someone changed this text meanwhile, so yours was not saved. The passage now reads: “${passage.node.data}” Save again to replace it.`;
+    await loadText();
+    if (response.ok) {
+      dialog.close();
+      return;
+    }
+    // Someone else changed the text first, so the next save replaces their version of the passage.
+    passage = text.passagesOf(source.id)[position] ?? passage;
+    problem.textContent =
+      "Someone changed this text meanwhile, so yours was not saved. " +
+      `The passage now reads: “${passage.node.data}” Save again to replace it.`;
     problem.hidden = false;
   };
   dialog.showModal();
 }
 
-container.addEventListener("click", ({ target }) => {
-  const passage = !target.closest("a, button") && text.passageAt(target);
-  if (passage) focus(passage);
-});
-document.addEventListener("pointerup", ({ target }) => inPicker(target) || setTimeout(offer));
-document.addEventListener("keyup", ({ key, target }) => key === "Shift" && !inPicker(target) && offer());
-document.addEventListener("keydown", (event) => {
-  if (!editable || event.key !== "z" || !(event.ctrlKey || event.metaKey) || event.target.matches("input, textarea")) return;
+function undoByKey(event) {
+  const isUndoKey = event.key === "z" && (event.ctrlKey || event.metaKey);
+  if (!mayCode || !isUndoKey || event.target.matches("input, textarea")) return;
   event.preventDefault();
   undo();
-});
-byId("undo")?.addEventListener("click", undo);
-addEventListener("resize", () => text?.data.sources.forEach((source) => source.passages.forEach((passage) => passage.ranges.length && (text.observer.unobserve(passage.element), text.observer.observe(passage.element)))));
-
-await load();
-const wanted = text.find(...location.hash.slice(1).split("-").map(Number));
-if (wanted) {
-  focus(wanted);
-  wanted.element.scrollIntoView({ block: "center" });
 }
+
+/** Goes to the passage that the address names, as in `#12-340` for offset 340 of source 12. */
+function focusLinkedPassage() {
+  const [sourceId, offset] = location.hash.slice(1).split("-").map(Number);
+  const passage = text.passageNear(sourceId, offset);
+  if (!passage) return;
+  focusPassage(passage);
+  passage.element.scrollIntoView({ block: "center" });
+}
+
+container.addEventListener("click", ({ target }) => {
+  if (target.closest("a, button")) return;
+  const passage = text.passageAt(target);
+  if (passage) focusPassage(passage);
+});
+document.addEventListener("pointerup", ({ target }) => {
+  // The selection is final only after this event.
+  if (!isInPicker(target)) setTimeout(offerCodes);
+});
+document.addEventListener("keyup", ({ key, target }) => {
+  if (key === "Shift" && !isInPicker(target)) offerCodes();
+});
+document.addEventListener("keydown", undoByKey);
+byId("undo")?.addEventListener("click", undo);
+correctButton.addEventListener("click", openCorrection);
+addEventListener("resize", () => text?.refreshStripes());
+
+await loadText();
+focusLinkedPassage();

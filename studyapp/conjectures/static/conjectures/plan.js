@@ -1,13 +1,16 @@
-// Shows only the options and the rule of the chosen test.
-const test = document.getElementById("id_test");
+// Shows only the options and the rule of the chosen test. Each of them lists its tests in `data-for`.
+const testSelect = document.getElementById("id_test");
 
-function show() {
+function showChosenTest() {
   for (const element of document.querySelectorAll("[data-for]")) {
-    (element.closest(".field") ?? element).style.display = element.dataset.for.split(" ").includes(test.value) ? "" : "none";
+    const applies = element.dataset.for.split(" ").includes(testSelect.value);
+    const wrapper = element.closest(".field") ?? element;
+    wrapper.style.display = applies ? "" : "none";
   }
 }
 
-if (test) {
-  test.addEventListener("change", show);
-  show();
+// A registered conjecture has no choice of test.
+if (testSelect) {
+  testSelect.addEventListener("change", showChosenTest);
+  showChosenTest();
 }

@@ -1,72 +1,128 @@
-// Records in pieces. Each waits in IndexedDB until the server has it, so neither a reload nor an outage loses it.
-import { post } from "../ictalens/csrf.js";
+// Records audio in pieces. Each waits in IndexedDB until the server has it, so no reload or outage loses it.
+import { tryPost } from "../ictalens/requests.js";
 
 const PIECE_MS = 1000;
-const result = (request) => new Promise((resolve, reject) => Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }));
-const opening = indexedDB.open("ictalens-audio");
-opening.onupgradeneeded = () => opening.result.createObjectStore("pieces", { keyPath: "id", autoIncrement: true });
-const database = result(opening);
-const pieces = async () => (await database).transaction("pieces", "readwrite").objectStore("pieces");
+const RETRY_MS = 2000;
+const BITS_PER_SECOND = 48000;
+// The server answers with one of these if there is no consent, or if the recording has been deleted.
+const REFUSALS = [400, 404];
 
-export function setUpRecording(button, status) {
-  const { url } = button.dataset;
-  let recorder = null;
-  let sending = null;
-  let storing = Promise.resolve();
+/** Turns a request to IndexedDB into a promise of its result. */
+function resultOf(request) {
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = reject;
+  });
+}
 
-  async function send() {
-    for (let piece; (piece = (await result((await pieces()).getAll(null, 1)))[0]); ) {
-      const { key, number, file } = piece;
-      const response = await post(piece.url, { key, number, file, age: (Date.now() - piece.began) / 1000 }).catch(() => null);
-      // A refusal (no consent, or deleted) is final, and such audio must not stay in the browser either.
-      const refused = [400, 404].includes(response?.status);
-      status.classList.toggle("unsaved", !response?.ok && !refused);
-      if (!response?.ok && !refused) {
-        status.textContent = "Audio not sent yet. It is kept in this browser.";
-        return setTimeout(flush, 2000);
-      }
-      status.textContent = refused ? "The server refused the audio." : "Audio saved";
-      if (refused && piece.url === url) stop();
-      await result((await pieces()).delete(piece.id));
-    }
+function openDatabase() {
+  const request = indexedDB.open("ictalens-audio");
+  request.onupgradeneeded = () => request.result.createObjectStore("pieces", { keyPath: "id", autoIncrement: true });
+  return resultOf(request);
+}
+
+const databaseOpened = openDatabase();
+
+/** Makes one request of the store of unsent pieces, and resolves to its result. */
+async function askStore(makeRequest) {
+  const database = await databaseOpened;
+  return resultOf(makeRequest(database.transaction("pieces", "readwrite").objectStore("pieces")));
+}
+
+async function oldestPiece() {
+  const pieces = await askStore((store) => store.getAll(null, 1));
+  return pieces[0];
+}
+
+/** A Recorder starts and stops with its button, whose `data-url` receives the pieces. */
+export class Recorder {
+  constructor(button, status) {
+    this.button = button;
+    this.status = status;
+    this.url = button.dataset.url;
+    this.mediaRecorder = null;
+    this.storing = Promise.resolve();
+    this.sending = Promise.resolve();
+
+    button.addEventListener("click", () => (this.isRecording ? this.stop() : this.start()));
+    const wasRecordingBeforeReload = sessionStorage.getItem(this.url);
+    if (wasRecordingBeforeReload) this.start();
+    this.queueSending();
   }
-  const flush = () => (sending = Promise.resolve(sending).then(send));
 
-  async function start() {
+  get isRecording() {
+    return this.mediaRecorder?.state === "recording";
+  }
+
+  async start() {
     let stream;
     try {
       stream = await navigator.mediaDevices.getUserMedia({ audio: true });
     } catch {
-      status.textContent = "The microphone is not available. Allow it in the browser.";
+      this.status.textContent = "The microphone is not available. Allow it in the browser.";
       return;
     }
-    const recording = { url, key: crypto.randomUUID(), began: Date.now(), number: 0 };
-    recorder = new MediaRecorder(stream, { audioBitsPerSecond: 48000 });
-    recorder.ondataavailable = ({ data }) => {
+    const recording = { url: this.url, key: crypto.randomUUID(), began: Date.now() };
+    let number = 0;
+    this.mediaRecorder = new MediaRecorder(stream, { audioBitsPerSecond: BITS_PER_SECOND });
+    this.mediaRecorder.ondataavailable = ({ data }) => {
       if (!data.size) return;
-      const piece = { ...recording, number: recording.number++, file: data };
-      storing = storing.then(async () => result((await pieces()).add(piece))).then(() => void flush());
+      this.storePiece({ ...recording, number, file: data });
+      number += 1;
     };
-    recorder.onstop = () => {
-      stream.getTracks().forEach((track) => track.stop());
-      Object.assign(button, { textContent: "Record", ariaPressed: "false" });
+    this.mediaRecorder.onstop = () => {
+      for (const track of stream.getTracks()) track.stop();
+      this.button.textContent = "Record";
+      this.button.ariaPressed = "false";
     };
-    recorder.start(PIECE_MS);
-    sessionStorage.setItem(url, "recording");
-    Object.assign(button, { textContent: "● Stop recording", ariaPressed: "true" });
+    this.mediaRecorder.start(PIECE_MS);
+    sessionStorage.setItem(this.url, "recording");
+    this.button.textContent = "● Stop recording";
+    this.button.ariaPressed = "true";
   }
 
-  // Resolves when the last piece has been tried.
-  async function stop() {
-    sessionStorage.removeItem(url);
-    if (recorder?.state !== "recording") return;
-    await new Promise((resolve) => (recorder.addEventListener("stop", resolve), recorder.stop()));
-    await storing;
-    await sending;
+  /** Stops recording, and resolves once it has tried to send the last piece. */
+  async stop() {
+    sessionStorage.removeItem(this.url);
+    if (!this.isRecording) return;
+    await new Promise((resolve) => {
+      this.mediaRecorder.addEventListener("stop", resolve);
+      this.mediaRecorder.stop();
+    });
+    await this.storing;
+    await this.sending;
   }
 
-  button.addEventListener("click", () => (recorder?.state === "recording" ? stop() : start()));
-  if (sessionStorage.getItem(url)) start(); // It was running before a reload.
-  flush();
-  return stop;
+  /** Stores a piece after all earlier ones, and has it sent. */
+  storePiece(piece) {
+    this.storing = this.storing.then(async () => {
+      await askStore((store) => store.add(piece));
+      this.queueSending();
+    });
+  }
+
+  queueSending() {
+    this.sending = this.sending.then(() => this.sendStoredPieces());
+  }
+
+  /** Sends the stored pieces, oldest first, including any that an earlier interview left in this browser. */
+  async sendStoredPieces() {
+    for (let piece = await oldestPiece(); piece; piece = await oldestPiece()) {
+      const { key, number, file } = piece;
+      const ageSeconds = (Date.now() - piece.began) / 1000;
+      const response = await tryPost(piece.url, { key, number, file, age: ageSeconds });
+      const isRefused = REFUSALS.includes(response?.status);
+      const mustRetry = !response?.ok && !isRefused;
+      this.status.classList.toggle("unsaved", mustRetry);
+      if (mustRetry) {
+        this.status.textContent = "Audio not sent yet. It is kept in this browser.";
+        setTimeout(() => this.queueSending(), RETRY_MS);
+        return;
+      }
+      this.status.textContent = isRefused ? "The server refused the audio." : "Audio saved";
+      if (isRefused && piece.url === this.url) this.stop();
+      // A refusal is final, and refused audio must not stay in the browser either.
+      await askStore((store) => store.delete(piece.id));
+    }
+  }
 }

@@ -1,168 +1,224 @@
-// What the console and the participant's screen share: each polls one state, and tells the server what it does.
-import { AnswerField } from "./answers.js";
+// Runs the stage, which is the figure and questions that the console and the participant's screen share.
+// Each of the two polls the interview's state, and tells the server what its user does.
+import { byId } from "../ictalens/dom.js";
+import { showProblem } from "../ictalens/page.js";
+import { get, post } from "../ictalens/requests.js";
 import { showChart } from "../runs/chart.js";
-import { post } from "../ictalens/csrf.js";
-import { Item } from "./items.js";
-import { complain } from "../ictalens/page.js";
+import { AnswerField } from "./answers.js";
+import { ItemField } from "./items.js";
+import { onFigureClick, placeOf, showPointer, showZoom } from "./pointing.js";
 
-const stage = document.getElementById("stage");
-const [waiting, offline] = ["waiting", "offline"].map((id) => document.getElementById(id));
-const { base } = stage.dataset;
-const has = { version: "", figure: "", questions: "" };
-const pointer = Object.assign(document.createElement("div"), { className: "pointer" });
-const ZOOM = 2.2;
+const POLL_TIMEOUT_MS = 10000;
+const OFFLINE_POLL_MS = 500;
+const LOGGED_OUT = "You are logged out. Log in again in another tab.";
+const UNREACHABLE = "The server cannot be reached. Keep this tab open; it carries on by itself.";
+
+const stage = byId("stage");
+const waitingNotice = byId("waiting");
+const offlineNotice = byId("offline");
+const baseUrl = stage.dataset.base;
+// Each poll says which versions are on screen, so that the server sends only what has changed.
+const shownVersions = { version: "", figure: "", questions: "" };
 let fields = [];
 let chart = null;
-let pending = 0;
-let turn = Promise.resolve();
+let unansweredEvents = 0;
+let lastRequest = Promise.resolve();
+
+/** This is the interview's state, as the server last sent it. The event "staged" announces that it is on show. */
 export let state = {};
 
-// One request at a time, so that an old answer never follows a new one.
-const inTurn = (work) => (turn = turn.then(work, work));
-
-async function refresh() {
-  const options = { headers: { Accept: "application/json" }, signal: AbortSignal.timeout(10000) };
-  const response = await fetch(`${base}state?${new URLSearchParams(has)}`, options);
-  if (response.status === 404 || response.status === 410) return close();
-  if (!response.ok) throw new Error(response.status === 401 ? "You are logged out. Log in again in another tab." : "");
-  if (response.status === 200) show(await response.json());
+/** Runs a request after all earlier ones, so that an old state never follows a new one. */
+function enqueue(request) {
+  lastRequest = lastRequest.then(request, request);
+  return lastRequest;
 }
 
-// The link has ended, the participant has withdrawn, or the interview was removed.
-// Their words leave the screen and this tab's storage, and the server's own page says why.
-function close() {
+/** Fetches the state, and shows it if it has changed. */
+async function refresh() {
+  const url = `${baseUrl}state?${new URLSearchParams(shownVersions)}`;
+  const response = await get(url, { signal: AbortSignal.timeout(POLL_TIMEOUT_MS) });
+  if (response.status === 404 || response.status === 410) closeStage();
+  else if (response.status === 401) throw new Error(LOGGED_OUT);
+  else if (!response.ok) throw new Error(UNREACHABLE);
+  else if (response.status === 200) showState(await response.json());
+}
+
+/**
+ * Clears the stage once the link has ended, the participant has withdrawn, or the interview has been removed.
+ *
+ * Their words leave the screen and this tab's storage, and the reloaded page says why.
+ */
+function closeStage() {
   fields = [];
   for (const key of Object.keys(sessionStorage)) {
-    if (key.startsWith(base)) sessionStorage.removeItem(key);
+    if (key.startsWith(baseUrl)) sessionStorage.removeItem(key);
   }
-  document.querySelectorAll(".unsaved").forEach((status) => status.classList.remove("unsaved"));
+  for (const status of document.querySelectorAll(".unsaved")) status.classList.remove("unsaved");
   stage.replaceChildren();
   location.reload();
 }
 
 async function poll() {
   try {
-    if (!pending) await inTurn(refresh);
-    offline.hidden = true;
+    if (!unansweredEvents) await enqueue(refresh);
+    offlineNotice.hidden = true;
   } catch (error) {
-    const known = error.message.startsWith("You are");
-    offline.textContent = known ? error.message : "The server cannot be reached. Keep this tab open; it carries on by itself.";
-    offline.hidden = false;
+    offlineNotice.textContent = error.message === LOGGED_OUT ? LOGGED_OUT : UNREACHABLE;
+    offlineNotice.hidden = false;
   }
-  setTimeout(poll, offline.hidden ? Number(stage.dataset.poll) : 500);
+  setTimeout(poll, offlineNotice.hidden ? Number(stage.dataset.poll) : OFFLINE_POLL_MS);
 }
 
-// `value` may be a function, to be read once earlier events have been answered.
-export function happen(kind, value = null) {
-  pending++;
-  return inTurn(async () => {
+/**
+ * Tells the server of an event, such as a new step or a zoom, and shows the state that follows.
+ *
+ * `value` may be a function, which is called only once the earlier events have been answered.
+ */
+export function sendEvent(kind, value = null) {
+  unansweredEvents += 1;
+  return enqueue(async () => {
     try {
-      const response = await post(`${base}event`, { kind, value: JSON.stringify(value instanceof Function ? value() : value) });
-      if (response.status === 400) complain(await response.text());
-      pending--;
-      await refresh().catch(() => {});
+      const currentValue = value instanceof Function ? value() : value;
+      const response = await post(`${baseUrl}event`, { kind, value: JSON.stringify(currentValue) });
+      if (response.status === 400) showProblem(await response.text());
     } catch {
-      pending--;
-      offline.hidden = false;
+      offlineNotice.hidden = false;
+      return;
+    } finally {
+      unansweredEvents -= 1;
     }
+    // If this fails, the next poll says so.
+    await refresh().catch(() => {});
   });
 }
 
-function show(fresh) {
-  state = fresh;
-  has.version = fresh.version;
-  [stage.hidden, waiting.hidden] = [Boolean(fresh.waiting), !fresh.waiting];
-  waiting.textContent = fresh.finished ? "That was all. Thank you." : "The interview will begin shortly.";
-  document.querySelector("[data-leading]")?.toggleAttribute("hidden", !fresh.leads);
-  if (fresh.waiting) return;
-  for (const part of ["figure", "questions"].filter((name) => fresh[name])) {
-    has[part] = fresh[part].key;
-    document.getElementById(part).innerHTML = fresh[part].html;
-  }
-  if (fresh.figure) startFigure();
-  if (fresh.questions) {
-    const found = (selector, Kind) => [...stage.querySelectorAll(selector)].map((field) => new Kind(field));
-    fields = [...fields.filter((field) => field.dirty), ...found("[data-answer]", AnswerField), ...found("[data-item]", Item)];
-    scrollTo(0, 0);
-  }
-  for (const item of fields.filter((field) => field instanceof Item && !field.dirty)) {
-    item.value = fresh.responses[item.url.split("/").pop()] ?? [];
-  }
-  const last = fresh.position === fresh.steps - 1;
-  const button = (name) => document.querySelector(`[data-go=${name}]`);
-  [button("back").disabled, button("next").hidden, button("finish").hidden] = [!fresh.position, last, !last];
-  document.getElementById("place")?.replaceChildren(`Step ${fresh.position + 1} of ${fresh.steps}`);
+function showState(newState) {
+  state = newState;
+  shownVersions.version = state.version;
+  stage.hidden = Boolean(state.waiting);
+  waitingNotice.hidden = !state.waiting;
+  waitingNotice.textContent = state.finished ? "That was all. Thank you." : "The interview will begin shortly.";
+  document.querySelector("[data-leading]")?.toggleAttribute("hidden", !state.leads);
+  if (state.waiting) return;
+  if (state.figure) showFigure();
+  if (state.questions) showQuestions();
+  showResponses();
+  showPosition();
   showView();
   document.dispatchEvent(new CustomEvent("staged"));
 }
 
-async function startFigure() {
-  const container = stage.querySelector("[data-stage-chart]");
+async function showFigure() {
+  shownVersions.figure = state.figure.key;
+  byId("figure").innerHTML = state.figure.html;
   chart = null;
+  const container = stage.querySelector("[data-stage-chart]");
   if (!container) return;
   container.dataset.chart = container.dataset.stageChart;
-  const drawn = await showChart(container, (range) => happen("range", range));
-  if (container.isConnected) chart = drawn;
+  const drawnChart = await showChart(container, (range) => sendEvent("range", range));
+  // The step may have changed while the chart was loading.
+  if (container.isConnected) chart = drawnChart;
   showView();
 }
 
-// Places are shares of the plotting area or the picture, so that they hold on screens of any size.
-const surface = () => stage.querySelector(".nsewdrag, .zoomed img");
+/** Shows a step's questions. The unsaved fields of earlier steps are kept until the server has them. */
+function showQuestions() {
+  shownVersions.questions = state.questions.key;
+  byId("questions").innerHTML = state.questions.html;
+  fields = fields.filter((field) => field.isUnsaved);
+  for (const element of stage.querySelectorAll("[data-answer]")) fields.push(new AnswerField(element));
+  for (const element of stage.querySelectorAll("[data-item]")) fields.push(new ItemField(element));
+  scrollTo(0, 0);
+}
 
+/** Shows the saved ratings, choices and rankings, which may have been given on the other screen. */
+function showResponses() {
+  for (const field of fields) {
+    if (field instanceof ItemField && !field.isUnsaved) field.value = state.responses[field.questionId] ?? [];
+  }
+}
+
+function showPosition() {
+  const isLastStep = state.position === state.steps - 1;
+  document.querySelector("[data-go=back]").disabled = !state.position;
+  document.querySelector("[data-go=next]").hidden = isLastStep;
+  document.querySelector("[data-go=finish]").hidden = !isLastStep;
+  byId("place")?.replaceChildren(`Step ${state.position + 1} of ${state.steps}`);
+}
+
+/** Shows the current question, the zoom and the pointer. */
 function showView() {
-  const { range, zoom, pointer: place, question } = state.view ?? {};
-  stage.querySelectorAll(".asked").forEach((each) => each.classList.toggle("current", Number(each.dataset.question) === question));
-  if (!pending) chart?.showRange(range);
-  const zoomed = stage.querySelector(".zoomed");
-  if (zoomed) Object.assign(zoomed.style, { scale: zoom ? ZOOM : 1, transformOrigin: zoom?.map((share) => `${100 * share}%`).join(" ") ?? "" });
-  const box = surface()?.getBoundingClientRect();
-  if (!place || !box) return pointer.remove();
-  Object.assign(pointer.style, { left: `${scrollX + box.left + place[0] * box.width}px`, top: `${scrollY + box.top + place[1] * box.height}px` });
-  document.body.append(pointer);
+  const view = state.view ?? {};
+  for (const question of stage.querySelectorAll(".asked")) {
+    question.classList.toggle("current", Number(question.dataset.question) === view.question);
+  }
+  // While an event is on its way, the state's range may be older than the one on screen.
+  if (!unansweredEvents) chart?.showRange(view.range);
+  showZoom(view.zoom);
+  showPointer(view.pointer);
 }
 
-function placeOf(event) {
-  const box = surface()?.getBoundingClientRect();
-  const place = box && [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
-  return place?.every((share) => share >= 0 && share <= 1) ? place : null;
+/** Resolves to whether every answer is on the server. */
+export async function saveAnswers() {
+  const results = await Promise.all(fields.map((field) => field.save()));
+  return results.every(Boolean);
 }
 
-// Plotly covers the page during a press, so a click is a press and a release in one place.
-let pressed = null;
-stage.addEventListener("pointerdown", (event) => (pressed = event));
-document.addEventListener("pointerup", (event) => {
-  const still = pressed && Math.hypot(event.clientX - pressed.clientX, event.clientY - pressed.clientY) < 4;
-  if (still && placeOf(event)) happen("pointer", placeOf(event));
-  pressed = null;
-});
-stage.addEventListener("dblclick", (event) => event.target.matches(".zoomed img") && happen("zoom", state.view.zoom ? null : placeOf(event)));
-stage.addEventListener("change", ({ target }) => target.matches("[data-moments]") && happen("moment", target.value || null));
-stage.addEventListener("focusin", ({ target }) => {
+/** Goes to "next", "back", "finish" or a step's index, if this screen leads and its answers are saved. */
+export async function goTo(destination) {
+  if (!state.leads) return;
+  if (!(await saveAnswers())) return;
+  if (destination === "finish") return sendEvent("finish");
+  if (destination === "next") return sendEvent("step", () => positionAfter(1));
+  if (destination === "back") return sendEvent("step", () => positionAfter(-1));
+  return sendEvent("step", destination);
+}
+
+function positionAfter(steps) {
+  return Math.min(Math.max(state.position + steps, 0), state.steps - 1);
+}
+
+function turnByKey(event) {
+  const destination = { PageDown: "next", PageUp: "back" }[event.key];
+  if (!destination || !state.leads || document.querySelector("dialog[open]")) return;
+  event.preventDefault();
+  goTo(destination);
+}
+
+function toggleZoom(event) {
+  if (!event.target.matches(".zoomed img")) return;
+  sendEvent("zoom", state.view.zoom ? null : placeOf(event));
+}
+
+/** Makes the question that has the focus the current one. */
+function followFocus({ target }) {
+  if (!state.leads || state.finished) return;
   const question = Number(target.closest(".asked")?.dataset.question);
-  if (state.leads && !state.finished && question && question !== state.view.question) happen("question", question);
+  if (question && question !== state.view.question) sendEvent("question", question);
+}
+
+function sendLastKeystrokes() {
+  for (const field of fields) {
+    if (field instanceof AnswerField && field.isUnsaved) field.sendWhileLeaving();
+  }
+}
+
+onFigureClick((place) => sendEvent("pointer", place));
+stage.addEventListener("dblclick", toggleZoom);
+stage.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-moments]")) sendEvent("moment", target.value || null);
 });
+stage.addEventListener("focusin", followFocus);
+// The pointer is placed again whenever a picture has loaded or the window has changed its size.
 stage.addEventListener("load", showView, true);
 addEventListener("resize", showView);
-
-export async function saved() {
-  return (await Promise.all(fields.map((field) => field.save()))).every(Boolean);
-}
-
-export async function go(where) {
-  if (!state.leads || !(await saved())) return;
-  if (where === "finish") return happen("finish");
-  const by = { next: 1, back: -1 }[where];
-  return happen("step", () => (by ? Math.min(Math.max(state.position + by, 0), state.steps - 1) : where));
-}
-
-document.addEventListener("click", ({ target }) => target.dataset.go && go(target.dataset.go));
-document.addEventListener("keydown", (event) => {
-  const where = { PageDown: "next", PageUp: "back" }[event.key];
-  if (!where || !state.leads || document.querySelector("dialog[open]")) return;
-  event.preventDefault();
-  go(where);
+document.addEventListener("click", ({ target }) => {
+  if (target.dataset.go) goTo(target.dataset.go);
 });
-// Leaving sends the last keystrokes. The browser asks first only if saving has been failing.
-addEventListener("pagehide", () => fields.forEach((field) => field.dirty && field.post?.({ keepalive: true }).catch(() => {})));
-addEventListener("beforeunload", (event) => document.querySelector(".unsaved") && event.preventDefault());
+document.addEventListener("keydown", turnByKey);
+addEventListener("pagehide", sendLastKeystrokes);
+addEventListener("beforeunload", (event) => {
+  // The browser asks before leaving only if saving has been failing.
+  if (document.querySelector(".unsaved")) event.preventDefault();
+});
 poll();

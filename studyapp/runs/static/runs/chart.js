@@ -1,172 +1,138 @@
-// Draws a TimeChart with Plotly. Times stay text throughout, so the browser's zone never shifts them.
+// Shows an interactive TimeChart with Plotly. Times stay text throughout, so the browser's zone never shifts them.
+import { makeElement } from "../ictalens/dom.js";
+import { getJson } from "../ictalens/requests.js";
+import { layoutOf, tracesOf } from "./chart_figure.js";
 
-const plotly = new Promise((resolve, reject) => {
-  const script = Object.assign(document.createElement("script"), { src: document.body.dataset.plotly });
-  script.onload = () => resolve(window.Plotly);
+const PLOTLY_CONFIG = { responsive: true, displayModeBar: false, doubleClick: "reset", showTips: false };
+const BLANK_TIME = "0000-01-01 00:00:00";
+
+const plotlyLoaded = new Promise((resolve, reject) => {
+  const script = makeElement("script", { src: document.body.dataset.plotly });
+  script.onload = resolve;
   script.onerror = () => reject(new Error("The plotting library did not load."));
   document.head.append(script);
 });
 
-// Plotly reads labels as a subset of HTML.
-const asText = (label) => label.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
-
-// Plotly shortens a time at a whole minute or day.
-const fullTime = (time) => (time + "0000-01-01 00:00:00".slice(time.length)).slice(0, 19).replace(" ", "T");
-
-const changesRange = (changed) => Object.keys(changed).some((key) => key.startsWith("xaxis"));
-
-function traces(chart) {
-  const bands = chart.bands.map((band) => ({
-    name: asText(band.label),
-    x: band.starts.flatMap((start, i) => [start, start, band.ends[i], band.ends[i], start, null]),
-    y: band.starts.flatMap(() => [band.low, band.high, band.high, band.low, band.low, null]),
-    mode: "none",
-    fill: "toself",
-    fillcolor: band.colour,
-    hoverinfo: "skip",
-    legendrank: 3,
-  }));
-  const lines = chart.lines.map((line) => ({
-    name: asText(line.label),
-    x: line.times,
-    y: line.values,
-    mode: "lines",
-    line: { color: line.colour, width: line.width, dash: line.dashed ? "dash" : "solid" },
-    hovertemplate: `%{x}<br>%{fullData.name}${line.on_right ? "" : ": %{y:.2f}"}<extra></extra>`,
-    legendrank: 1,
-  }));
-  const marks = chart.marks.map((mark) => ({
-    name: asText(mark.label),
-    x: mark.times,
-    y: mark.times.map(() => mark.height),
-    mode: "markers",
-    marker: { color: mark.colour, symbol: mark.symbol, size: 12 },
-    text: mark.times.map((_, i) => asText(mark.texts[i] ?? mark.label)),
-    hovertemplate: "%{x}<br>%{text}<extra></extra>",
-    legendrank: 2,
-  }));
-  // Plotly draws an axis only if a trace uses it.
-  const right = chart.right ? [{ x: [chart.start], y: [null], yaxis: "y2", showlegend: false }] : [];
-  return [...bands, ...lines, ...marks, ...right].filter((trace) => trace.x.length);
+/** Writes a time in ISO form, to the second. Plotly shortens a time that falls on a whole minute or day. */
+function fullTime(time) {
+  const padded = time + BLANK_TIME.slice(time.length);
+  return padded.slice(0, BLANK_TIME.length).replace(" ", "T");
 }
 
-function layout(chart, container) {
-  const heights = (label, ticks) => ({
-    range: chart.y_range,
-    fixedrange: true,
-    title: { text: asText(label), standoff: 6, font: { size: 14 } },
-    tickvals: ticks.map(([value]) => value),
-    ticktext: ticks.map(([, text]) => asText(text)),
-    zeroline: false,
-    automargin: true,
-    gridcolor: "#eef0f2",
+function onRangeChange(plot, listener) {
+  plot.on("plotly_relayout", (changes) => {
+    if (Object.keys(changes).some((key) => key.startsWith("xaxis"))) listener();
   });
-  return {
-    font: { family: "system-ui, sans-serif", size: 14, color: "#1b1f24" },
-    margin: { l: 60, r: 12, t: 8, b: 60 },
-    legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom", traceorder: "normal", font: { size: 13 } },
-    showlegend: !container.matches(".bare"),
-    hovermode: "closest",
-    selectdirection: "h",
-    uirevision: "kept",
-    xaxis: {
-      showgrid: false,
-      type: "date",
-      range: [chart.start, chart.end],
-      title: { text: "Clock time", standoff: 4 },
-      tickformatstops: [
-        { dtickrange: [null, 59999], value: "%H:%M:%S\n%e %b %Y" },
-        { dtickrange: [60000, null], value: "%H:%M\n%e %b %Y" },
-      ],
-      hoverformat: "%e %b %Y, %H:%M:%S",
-      automargin: true,
-      gridcolor: "#eef0f2",
-    },
-    yaxis: heights(chart.y_label, chart.y_ticks),
-    yaxis2: { ...heights(chart.right?.label ?? "", chart.right?.ticks ?? []), overlaying: "y", side: "right", showgrid: false },
-  };
 }
 
-async function load(container, range) {
+/** Finds the form, if any, with which the user lays a feature or other runs over the chart. */
+function layersForm(container) {
+  return container.closest("section")?.querySelector("[data-layers]") ?? undefined;
+}
+
+/** Fetches the chart with its chosen layers, for the whole period or for a `range` of two times. */
+function fetchChart(container, range) {
   const url = new URL(container.dataset.chart, location);
-  const layers = container.closest("section")?.querySelector("[data-layers]");
-  const wanted = [...new FormData(layers ?? undefined), ...(range ?? []).map((time, i) => [i ? "end" : "start", fullTime(time)])];
-  wanted.forEach(([name, value]) => url.searchParams[name === "with" ? "append" : "set"](name, value));
-  const response = await fetch(url, { headers: { Accept: "application/json" } });
-  if (!response.ok) throw new Error(response.status < 404 ? await response.text() : `Error ${response.status}.`);
-  return response.json();
+  for (const [name, value] of new FormData(layersForm(container))) {
+    if (name === "with") url.searchParams.append(name, value);
+    else url.searchParams.set(name, value);
+  }
+  if (range) {
+    url.searchParams.set("start", fullTime(range[0]));
+    url.searchParams.set("end", fullTime(range[1]));
+  }
+  return getJson(url);
 }
 
-function element(tag, properties) {
-  return Object.assign(document.createElement(tag), properties);
-}
+/**
+ * Draws the chart whose address is in the container's `data-chart`.
+ *
+ * `onZoom` is called with each range of times that the user chooses. The result's `showRange` shows a range that
+ * someone else chose. There is no result if the chart could not be loaded.
+ */
+export async function showChart(container, onZoom = () => {}) {
+  const hint = makeElement("span", { className: "hint" }, "Loading…");
+  const plot = makeElement("div", { className: "plot" });
+  container.append(makeElement("div", { className: "row" }, hint), plot);
 
-// `zoomed` hears of each range that the user chooses. The result can show a range that someone else chose.
-export async function showChart(container, zoomed = () => {}) {
-  const views = element("div", { className: "row" });
-  const plot = element("div", { className: "plot" });
-  const hint = element("span", { className: "hint", textContent: "Loading…" });
-  views.append(hint);
-  container.append(views, plot);
-  const failed = (error) => (hint.textContent = `The plot could not be loaded. ${error.message}`);
+  function showFailure(error) {
+    hint.textContent = `The plot could not be loaded. ${error.message}`;
+  }
+
   try {
-    const [Plotly, chart] = await Promise.all([plotly, load(container)]);
-    const config = { responsive: true, displayModeBar: false, doubleClick: "reset", showTips: false };
-    await Plotly.newPlot(plot, traces(chart), layout(chart, container), config);
+    const [chart] = await Promise.all([fetchChart(container), plotlyLoaded]);
+    await Plotly.newPlot(plot, tracesOf(chart), layoutOf(chart, container), PLOTLY_CONFIG);
     hint.textContent = "Drag to zoom, Shift-drag to pan.";
-    for (const view of chart.views) {
-      const onclick = () => Plotly.relayout(plot, { "xaxis.range": [view.start, view.end] });
-      hint.before(element("button", { type: "button", textContent: view.label, onclick }));
-    }
+    for (const view of chart.views) hint.before(viewButton(plot, view));
     plot.on("plotly_click", ({ points }) => {
       container.dispatchEvent(new CustomEvent("timechosen", { bubbles: true, detail: fullTime(points[0].x) }));
     });
-    if (container.dataset.moment) hint.before(marker(Plotly, plot, container.dataset.moment));
-    if (chart.y_label) keepFresh(Plotly, plot, container, failed);
+    if (container.dataset.moment) hint.before(markMomentButton(plot, container.dataset.moment));
+    if (chart.y_label) refetchOnChange(plot, container, showFailure);
     container.dataset.ready = "";
-    let shown = null;
-    const current = () => plot.layout.xaxis.range.map(fullTime);
-    plot.on("plotly_relayout", (changed) => {
-      if (changesRange(changed) && String(current()) !== String(shown ?? [chart.start, chart.end].map(fullTime))) zoomed((shown = current()));
-    });
-    return {
-      showRange(range) {
-        if (String(range ?? null) === String(shown)) return;
-        shown = range ?? null;
-        Plotly.relayout(plot, { "xaxis.range": [...(range ?? [chart.start, chart.end])] });
-      },
-    };
+    return shareRange(plot, chart, onZoom);
   } catch (error) {
-    failed(error);
+    showFailure(error);
   }
 }
 
-// While this button is down, dragging chooses a span and opens it as a moment.
-function marker(Plotly, plot, url) {
-  const button = element("button", { type: "button", textContent: "Mark a moment", ariaPressed: "false" });
+/** Makes a button that zooms to one of the chart's ready-made ranges. */
+function viewButton(plot, view) {
+  const onclick = () => Plotly.relayout(plot, { "xaxis.range": [view.start, view.end] });
+  return makeElement("button", { type: "button", onclick }, view.label);
+}
+
+/** Makes a button. While it is pressed, dragging chooses a span of time and opens it as a moment. */
+function markMomentButton(plot, momentUrl) {
+  const button = makeElement("button", { type: "button", ariaPressed: "false" }, "Mark a moment");
   button.onclick = () => {
-    button.ariaPressed = String(button.ariaPressed === "false");
-    Plotly.relayout(plot, { dragmode: button.ariaPressed === "true" ? "select" : "zoom" });
+    const isMarking = button.ariaPressed === "false";
+    button.ariaPressed = String(isMarking);
+    Plotly.relayout(plot, { dragmode: isMarking ? "select" : "zoom" });
   };
-  plot.on("plotly_selected", (chosen) => {
-    if (chosen?.range) location = `${url}?${new URLSearchParams({ at: chosen.range.x.map(fullTime).join("/") })}`;
+  plot.on("plotly_selected", (selection) => {
+    if (!selection?.range) return;
+    const span = selection.range.x.map(fullTime).join("/");
+    location.assign(`${momentUrl}?${new URLSearchParams({ at: span })}`);
   });
   return button;
 }
 
-// The server thins long lines, so each new range or choice of layers is fetched in its own detail.
-function keepFresh(Plotly, plot, container, failed) {
-  let latest = 0;
-  async function refresh() {
-    const request = ++latest;
+/** Reports the user's zooms to `onZoom`, and returns a `showRange` whose own zooms are not reported. */
+function shareRange(plot, chart, onZoom) {
+  const wholeRange = [chart.start, chart.end];
+  let shownRange = null;
+  onRangeChange(plot, () => {
+    const range = plot.layout.xaxis.range.map(fullTime);
+    const previousRange = shownRange ?? wholeRange.map(fullTime);
+    if (String(range) === String(previousRange)) return;
+    shownRange = range;
+    onZoom(range);
+  });
+  return {
+    showRange(range = null) {
+      if (String(range) === String(shownRange)) return;
+      shownRange = range;
+      Plotly.relayout(plot, { "xaxis.range": [...(range ?? wholeRange)] });
+    },
+  };
+}
+
+/** Fetches the chart again for each new range or choice of layers, because the server thins long lines. */
+function refetchOnChange(plot, container, showFailure) {
+  let latestRequest = 0;
+  async function refetch() {
+    latestRequest += 1;
+    const request = latestRequest;
     try {
-      const chart = await load(container, plot.layout.xaxis.range);
+      const chart = await fetchChart(container, plot.layout.xaxis.range);
+      if (request !== latestRequest) return;
       const { xaxis, dragmode } = plot.layout;
-      if (request === latest) Plotly.react(plot, traces(chart), { ...layout(chart, container), xaxis, dragmode });
+      Plotly.react(plot, tracesOf(chart), { ...layoutOf(chart, container), xaxis, dragmode });
     } catch (error) {
-      failed(error);
+      showFailure(error);
     }
   }
-  plot.on("plotly_relayout", (changed) => changesRange(changed) && refresh());
-  container.closest("section")?.querySelector("[data-layers]")?.addEventListener("change", refresh);
+  onRangeChange(plot, refetch);
+  layersForm(container)?.addEventListener("change", refetch);
 }
