@@ -27,7 +27,7 @@ def test_the_admin_action_retrains_in_the_background_and_overlays_the_result(wor
     work()
     page = client.get(world.conjecture.get_absolute_url()).text
     assert "The model is above chance with only gamma power." in page
-    lines = client.get(html.unescape(re.search(r'chart tall" data-chart="(.*?)"', page)[1])).json()["lines"]
+    lines = client.get(html.unescape(re.search(r'chart tall"\s+data-chart="(.*?)"', page)[1])).json()["lines"]
     assert [line["label"].removesuffix(" only") for line in lines][:9] == [
         *("Delta power", "Theta power", "Alpha power", "Beta power", "Gamma power"),
         *("Total power", "Variance", "Slow bands", "This model"),
