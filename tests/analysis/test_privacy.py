@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.qualitative.privacy.contacts import numbers_in, parts_of_contact
-from analysis.qualitative.privacy.names import forms_of_person, is_full_name
+from analysis.qualitative.privacy.contacts import numbers_in, other_parts_of_contact, parts_of_contact
+from analysis.qualitative.privacy.names import forms_of_person, inflections_in, is_full_name
 from analysis.qualitative.privacy.phrases import PhraseFinder
 from analysis.qualitative.privacy.shared_runs import is_anonymised_form_of, runs_of, spans_of
 from analysis.qualitative.privacy.suggestions import suggest
@@ -69,7 +69,8 @@ def test_a_phrase_is_found_whole_however_it_is_typed(phrase, text, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["2019-2020", "2020-01-31", "31.01.2020", "0.1234567", "1 000 000", "10 20 30 40 50", "1000-2000"]
+    "text",
+    ["2019-2020", "2020-01-31", "31.01.2020", "0.1234567", "1 000 000", "1 234 567", "10 20 30 40 50", "1000-2000"],
 )
 def test_dates_and_amounts_are_nobodys_number(text):
     assert numbers_in(f"about {text} or so") == []
@@ -103,3 +104,31 @@ def test_an_anonymised_text_is_recognised_in_its_original():
     original = "I asked Ana Reis about the alarm, and she agreed."
     assert is_anonymised_form_of("I asked [Person 1] about the alarm, and she agreed.", original)
     assert not is_anonymised_form_of("I asked [Person 1] about the alarm, and he agreed.", original)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("Will Power", "Will you trust the Firing Power? Will said so, and I asked Will.", ["Will", "Will"]),
+        ("Nguyễn Văn An", "An EEG helps. Van drivers do not, said An.", ["An"]),
+        ("प्रिया शर्मा", "प्रिया ने शर्त और शराब कहा", ["प्रिया"]),
+        ("Søren Łukasiewicz", "Soren, Soeren and Lukasiewicz", ["Soren", "Soeren", "Lukasiewicz"]),
+        ("Jürgen Weiß", "Juergen Weiss, or WEISS", ["Juergen Weiss", "WEISS"]),
+        ("Juergen Weiss", "Jürgen, or Weiß", ["Jürgen", "Weiß"]),
+        ("王小明", "我问了小明", ["小明"]),
+    ],
+)
+def test_a_known_name_is_told_from_ordinary_words_in_any_spelling(name, text, expected):
+    assert found(forms_of_person(name), text) == expected
+
+
+def test_inflected_names_are_found_as_possibilities():
+    forms = ["Ольга", "Иванова", "Jürgen", "محمد"]
+    text = "С Ольгой Ивановой, Jürgens Idee, لمحمد, a jurgenite and a Jury."
+    assert inflections_in(text, forms) == ["Ольгой", "Ивановой", "Jürgens", "لمحمد"]
+
+
+def test_only_contact_details_that_identify_someone_are_certain():
+    details = "@msantos_eeg, Intensive care"
+    assert parts_of_contact(details) == ["@msantos_eeg"]
+    assert other_parts_of_contact(details) == ["Intensive care"]

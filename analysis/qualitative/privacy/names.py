@@ -1,14 +1,18 @@
 """Finding proper names, and the shorter forms under which one person or place also goes."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from analysis.qualitative.privacy import vocabulary
+from analysis.qualitative.privacy.phrases import MARKS, without_accents
 
-_WORD = re.compile(r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f]|['’-](?=[^\W\d_]{3})|['’]s(?= [A-Z]))*")
+_WORD = re.compile(rf"[^\W\d_](?:[^\W\d_]|[{MARKS}]|['’-](?=[^\W\d_]{{3}})|['’]s(?= [A-Z]))*")
 _JOINS_A_NAME = re.compile(rf" (?:(?:{'|'.join(vocabulary.PARTICLES)}) ){{0,2}}")
 _MID_SENTENCE = re.compile(r"\w[^\w.?!…:\n]*\Z")
 _TITLE_BEFORE = re.compile(rf"\b(?:{'|'.join(vocabulary.TITLES)}|st)\.? \Z", re.IGNORECASE)
+_CHINESE_NAME = re.compile("[\u3400-\u9fff]{3}")
+_SHORTEST_STEM = 4
 _MASK = re.compile("X{2,}")
 _LOOK_BACK = 14
 MOST_NAMES = 500
@@ -25,7 +29,19 @@ def forms_of_person(name: str) -> list[str]:
         if len(part) > 1 and not (part.islower() and part in vocabulary.PARTICLES)
     ]
     first_and_last = [f"{parts[0]} {words[-1]}"] if len(words) > 2 and parts else []
-    return [form for form in dict.fromkeys([name, *first_and_last, *parts]) if form]
+    given_name = [name[1:]] if _CHINESE_NAME.fullmatch(name) else []
+    return [form for form in dict.fromkeys([name, *first_and_last, *parts, *given_name]) if form]
+
+
+def inflections_in(text: str, forms: Iterable[str]) -> list[str]:
+    """The words of a text that may be one of these names with another ending or a prefix, as many languages have."""
+    folded = [without_accents(form.lower()) for form in forms if " " not in form and len(form) >= _SHORTEST_STEM]
+    stems = [re.escape(form[:-1] if len(form) > _SHORTEST_STEM else form) for form in folded]
+    if not stems:
+        return []
+    inflected = re.compile(rf"[\u0590-\u06ff]{{0,2}}(?:{'|'.join(stems)})\w{{0,3}}")
+    words = (word for word in dict.fromkeys(_WORD.findall(text)) if not word.islower())
+    return [word for word in words if inflected.fullmatch(without_accents(word.lower()))]
 
 
 def is_full_name(label: str) -> bool:

@@ -7,14 +7,22 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
-from analysis.qualitative.privacy.vocabulary import ALSO_WORDS, PARTICLES
+from analysis.qualitative.privacy import vocabulary
 
 PLACEHOLDER = re.compile(r"\[(?:[A-Z][\w-]* \d{1,6}|withdrawn|withheld|removed|name)\]")
 """What stands in place of erased words. Nothing is looked for inside one."""
 
+MARKS = "".join(chr(code) for code in range(0x300, 0x1E00) if unicodedata.category(chr(code)).startswith("M"))
+"""Accents and vowel signs, which are part of a word though Python's patterns do not count them as letters."""
+
 _ACCENTS = "\u0300-\u036f"
-_WORD_START = r"(?<![^\W_])"
-_WORD_END = rf"(?![^\W_]|[{_ACCENTS}])"
+_WORD_START = rf"(?<![^\W_])(?<![{MARKS}])"
+_WORD_END = rf"(?![^\W_]|[{MARKS}])"
+_STROKED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i"}
+"""Letters that Unicode does not take apart into a plain letter and an accent."""
+_SPELT_OUT = {"ae": "äæ", "oe": "öøœ", "ue": "ü", "aa": "å", "ss": "ß"}
+_LETTER_OR_PAIR = re.compile("|".join([*_SPELT_OUT, "."]), re.IGNORECASE)
+_SENTENCE_START = re.compile(r"(\A|[.?!…:\n])[\s\"“'‘(]*\Z")
 _NUMBER = re.compile(r"\+?[\d ().-]+")
 _BETWEEN_DIGITS = "[ ().-]{0,3}"
 _NATIONAL_DIGITS = 9
@@ -27,7 +35,7 @@ class Match:
     end: int
     phrase: str
     is_doubtful: bool
-    """It lacks the phrase's capital and may be an ordinary word, like "will" for "Will"."""
+    """It may be an ordinary word here, like "will" or "Will you" for the name Will."""
 
 
 class PhraseFinder:
@@ -52,23 +60,38 @@ class PhraseFinder:
         for found in self._pattern.finditer(text):
             if found.lastindex:
                 phrase = self._phrases[found.lastindex - 1]
-                matches.append(Match(found.start(), found.end(), phrase, _may_be_a_plain_word(phrase, found[0])))
+                matches.append(Match(found.start(), found.end(), phrase, _may_be_a_plain_word(phrase, found)))
         return matches
 
 
 def without_accents(text: str) -> str:
-    return re.sub(f"[{_ACCENTS}]", "", unicodedata.normalize("NFD", text))
+    decomposed = unicodedata.normalize("NFD", text).translate(str.maketrans(_STROKED))
+    return re.sub(f"[{_ACCENTS}]", "", decomposed)
 
 
-def _may_be_a_plain_word(phrase: str, found: str) -> bool:
-    if not found.islower() or phrase.islower() or " " in phrase:
+def _may_be_a_plain_word(phrase: str, found: re.Match[str]) -> bool:
+    word = found[0]
+    if phrase.islower() or " " in phrase:
         return False
-    return len(found) <= 3 or found in ALSO_WORDS or found in PARTICLES
+    is_ordinary = word.lower() in vocabulary.ORDINARY_WORDS
+    if word.islower():
+        return is_ordinary or len(word) <= 3
+    if not is_ordinary:
+        return False
+    before = found.string[max(found.start() - 20, 0) : found.start()]
+    previous = before.lower().split()[-1:]
+    if " ".join([*previous, word.lower()]) in vocabulary.TERMS:
+        return True
+    follows_a_title = bool(previous) and previous[0].rstrip(".") in vocabulary.TITLES
+    following = re.match(r" (\w+)", found.string[found.end() : found.end() + 20])
+    if follows_a_title or not following or not _SENTENCE_START.search(before):
+        return False
+    return following[1] not in vocabulary.AFTER_A_NAME
 
 
 def _pattern_of_start(phrase: str) -> str:
     first = unicodedata.normalize("NFC", phrase.strip())[0].lower()[0]
-    return r"(?=[\d+(])" if first.isdigit() or first in "+(" else f"(?={_pattern_of_character(first)})"
+    return r"(?=[\d+(])" if first.isdigit() or first in "+(" else f"(?={_pattern_of_letter(first)})"
 
 
 def _pattern_of(phrase: str) -> str:
@@ -76,7 +99,7 @@ def _pattern_of(phrase: str) -> str:
     digits = re.sub(r"\D", "", phrase)
     if _NUMBER.fullmatch(phrase) and len(digits) >= 7:
         return _pattern_of_number(digits)
-    body = r"\s+".join("".join(map(_pattern_of_character, word)) for word in phrase.split())
+    body = r"\s+".join("".join(map(_pattern_of_spelling, _LETTER_OR_PAIR.findall(word))) for word in phrase.split())
     start = _WORD_START if _has_word_edges(phrase[0]) else ""
     end = _WORD_END if _has_word_edges(phrase[-1]) else ""
     return start + body + end
@@ -91,10 +114,20 @@ def _pattern_of_number(digits: str) -> str:
     return rf"(?<![\w+])(?:\+?\(?{pattern})(?!\d)"
 
 
-def _pattern_of_character(character: str) -> str:
+def _pattern_of_spelling(letters: str) -> str:
+    """One letter or a pair, and what is written for it on other keyboards, such as "ue" for "ü"."""
+    own = "".join(map(_pattern_of_letter, letters))
+    for pair, single_letters in _SPELT_OUT.items():
+        if letters.lower() == pair or letters.lower() in single_letters:
+            return f"(?:{pair}|[{single_letters}]|{own})"
+    return own
+
+
+def _pattern_of_letter(character: str) -> str:
+    """A letter with or without any accent, composed or not."""
     if character in "'’":
         return "['’]"
-    plain = without_accents(character).lower()
+    plain = without_accents(character.lower())
     if plain not in _accented_letters():
         forms = dict.fromkeys((character, unicodedata.normalize("NFD", character)))
         return f"(?:{'|'.join(map(re.escape, forms))})"

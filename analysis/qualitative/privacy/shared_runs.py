@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Set
 
-from analysis.qualitative.privacy.phrases import without_accents
+from analysis.qualitative.privacy.phrases import MARKS, without_accents
 
 RUN_LENGTH = 6
 """In words. Shorter runs are too often shared by chance."""
@@ -12,7 +12,7 @@ Run = tuple[str, ...]
 
 # A Chinese or Japanese character counts as a word, since those scripts have no spaces.
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_IDEOGRAPHS}]|(?:[^\W_{_IDEOGRAPHS}]+[\u0300-\u036f]*)+")
+_WORD = re.compile(rf"[{_IDEOGRAPHS}]|(?:[^\W_{_IDEOGRAPHS}]+[{MARKS}]*)+")
 _BRACKETED = re.compile(r"\[[^\[\]\n]{1,60}\]")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 

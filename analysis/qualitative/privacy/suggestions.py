@@ -9,7 +9,7 @@ from analysis.qualitative.privacy.contacts import addresses_in, numbers_in
 from analysis.qualitative.privacy.names import names_in
 from analysis.qualitative.privacy.phrases import PLACEHOLDER, Match, PhraseFinder
 
-_CONTEXT = 40
+_CONTEXT = 25
 
 
 class Category(StrEnum):
@@ -81,4 +81,7 @@ def _blanked(text: str, matches: Iterable[Match]) -> str:
 
 
 def _example(text: str, match: Match) -> str:
-    return " ".join(text[max(match.start - _CONTEXT, 0) : match.end + _CONTEXT].split())
+    """The match with some of its own line on either side."""
+    before = text[max(match.start - _CONTEXT, 0) : match.start].rpartition("\n")[2]
+    after = text[match.end : match.end + _CONTEXT].partition("\n")[0]
+    return " ".join((before + text[match.start : match.end] + after).split())

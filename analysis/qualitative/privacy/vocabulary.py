@@ -21,6 +21,7 @@ NEVER_NAMES = TITLES | _words(
     is are was were do does did can could would should it its we you they he she my our your their his her
     in on at to for from with by as of not now also just like maybe actually ask tell see let let's call
     interviewer interviewee participant respondent researcher moderator speaker unknown guest host scientist technician
+    neurologist data transcript
     firing power shapley hjorth python english god monday tuesday wednesday thursday friday saturday sunday"""
 )
 
@@ -41,3 +42,14 @@ ALSO_WORDS = INSTITUTION_WORDS | _words(
     new north south east west city first next great research data science"""
 )
 """Names that are ordinary words too. Without a capital, such a word is not taken for the name."""
+
+ORDINARY_WORDS = ALSO_WORDS | PARTICLES | NEVER_NAMES
+
+AFTER_A_NAME = _words(
+    """and or is was has had does did will would can could said says told tells thinks thought agrees agreed asked
+    knows knew saw sees mentioned called rang wrote works who from at"""
+)
+"""At a sentence's start, an ordinary word is taken for a name only before one of these or before punctuation."""
+
+TERMS = frozenset({"firing power", "band power", "spectral power", "random forest", "black box"})
+"""Terms of the field whose second word is not a name, even with a capital."""
