@@ -11,6 +11,7 @@ from analysis.qualitative.transcripts.turns import TIME, seconds_of
 from pipeline.errors import InputError
 from studyapp.core.models import Membership
 from studyapp.core.names import MAX_NAME_LENGTH
+from studyapp.core.submissions import StalePage
 from studyapp.core.templatetags.clocks import clock
 
 Result = TypeVar("Result")
@@ -41,8 +42,21 @@ class Form(forms.Form):
         try:
             return action(**self.cleaned_data)
         except InputError as error:
+            if isinstance(error, StalePage):
+                self.catch_up(error)
             self.add_error(None, str(error))
             return None
+
+    def catch_up(self, stale: StalePage) -> None:
+        """Show the newer value in each field that someone else has changed and the sender has not touched.
+
+        Sending the form again then stores the sender's own changes, and does not put old values back.
+        """
+        data = self.data.copy()  # type: ignore[attr-defined]
+        for name, value in self.cleaned_data.items():
+            if stale.is_as_shown(name, value):
+                data[name] = self.initial.get(name)
+        self.data = data
 
     def require(self) -> dict[str, Any]:
         """Return the values of a form that a script sent, or raise an `InputError` that names each bad field."""

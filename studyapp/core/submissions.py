@@ -6,7 +6,7 @@ the write compares that with the database once it holds its lock and has checked
 """
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass, field
@@ -30,6 +30,17 @@ REMEMBERED_SECONDS = 600
 class StalePage(InputError):
     """What a form showed has changed since, so its values were not saved."""
 
+    def __init__(self, message: str, showed: Mapping[str, str] | None = None) -> None:
+        super().__init__(message)
+        self.showed = showed or {}
+        """For each field that has changed, a checksum of the value that the form showed."""
+
+    def is_as_shown(self, name: str, value: object) -> bool:
+        """Whether this field has changed in the database, while the sender left it at this value."""
+        if self.showed.get(name) == _checksum_of([]):  # There was no row yet, so the field was shown empty.
+            return value == ""
+        return self.showed.get(name) == _checksum_of([value])
+
 
 @dataclass(frozen=True)
 class Basis:
@@ -37,16 +48,18 @@ class Basis:
 
     model: str
     lookup: dict[str, Any]
-    fields: list[str]
-    checksum: str
+    checksums: dict[str, str]
+    """By the name of each field, a checksum of its values."""
 
     @classmethod
     def of(
-        cls, model: str, lookup: dict[str, Any], fields: list[str], rows: Iterable[models.Model] | None = None
+        cls, model: str, lookup: dict[str, Any], fields: list[str], rows: Sequence[models.Model] | None = None
     ) -> Self:
         """The basis of a page that shows `rows`, or else the rows that the lookup finds now."""
         shown = _find(model, lookup, fields) if rows is None else rows
-        return cls(model, lookup, fields, _checksum_of(shown, fields))
+        return cls(
+            model, lookup, {name: _checksum_of(row.serializable_value(name) for row in shown) for name in fields}
+        )
 
     @classmethod
     def from_token(cls, token: str) -> Self:
@@ -59,33 +72,44 @@ class Basis:
         return signing.dumps(asdict(self), salt=BASIS_FIELD)
 
     def is_about_the_same_as(self, other: "Basis") -> bool:
-        return (self.model, self.lookup, self.fields) == (other.model, other.lookup, other.fields)
-
-    def check(self) -> None:
-        """Raise `StalePage` if the values have changed. Its message quotes the newer text."""
-        rows = _find(self.model, self.lookup, self.fields)
-        if _checksum_of(rows, self.fields) == self.checksum:
-            return
-        if not rows:
-            raise StalePage("Someone removed this after you opened the page, so nothing was saved.")
-        sentences = ["Someone changed this after you opened the page, so nothing was saved."]
-        if len(rows) == 1:
-            sentences += _newer_words(rows[0], self.fields)
-        raise StalePage(" ".join([*sentences, "Check it, and send yours again if it should still stand."]))
+        return (self.model, self.lookup, self.checksums.keys()) == (other.model, other.lookup, other.checksums.keys())
 
 
-def _find(model: str, lookup: dict[str, Any], fields: Sequence[str]) -> list[models.Model]:
+def _find(model: str, lookup: dict[str, Any], fields: Iterable[str]) -> list[models.Model]:
     return list(apps.get_model(model)._base_manager.filter(**lookup).only(*fields).order_by("pk"))
 
 
-def _checksum_of(rows: Iterable[models.Model], fields: Sequence[str]) -> str:
-    return checksum([[str(row.serializable_value(name)) for name in fields] for row in rows])[:24]
+def _checksum_of(values: Iterable[object]) -> str:
+    """A browser sends line ends as CR LF, whichever were stored."""
+    return checksum([str(value).replace("\r\n", "\n") for value in values])[:16]
 
 
-def _newer_words(row: models.Model, fields: Sequence[str]) -> list[str]:
-    """A sentence for each of the row's free texts. Names and contact details are not among those."""
-    texts = {name: getattr(row, name) for name in fields if name in getattr(row, "WORDS", ())}
-    return [f"Its {name} is now “{text}”." for name, text in texts.items() if text and isinstance(text, str)]
+def _check(bases: Iterable[Basis]) -> None:
+    """Raise `StalePage` if any of the values has changed. Its message says what is stored now."""
+    showed: dict[str, str] = {}
+    sentences: list[str] = []
+    for basis in bases:
+        rows = _find(basis.model, basis.lookup, basis.checksums)
+        now = Basis.of(basis.model, basis.lookup, list(basis.checksums), rows)
+        changed = [name for name in basis.checksums if basis.checksums[name] != now.checksums[name]]
+        if changed and not rows:
+            raise StalePage("Someone removed this after you opened the page, so nothing was saved.")
+        showed |= {name: basis.checksums[name] for name in changed}
+        if len(rows) == 1:
+            sentences += filter(None, (_newer_value(rows[0], name) for name in changed))
+    if showed:
+        first = "Someone changed this after you opened the page, so nothing was saved."
+        raise StalePage(" ".join([first, *sentences, "Check it, and send it again if yours should stand."]), showed)
+
+
+def _newer_value(row: models.Model, name: str) -> str:
+    """A sentence on a free text or a tick box. Participants' names and contact details are neither."""
+    value = row.serializable_value(name)
+    if isinstance(value, bool):
+        return f"“{name.replace('_', ' ').capitalize()}” is now {'ticked' if value else 'not ticked'}."
+    if isinstance(value, str) and name in getattr(row, "WORDS", ()):
+        return f"Its {name} is now “{value}”."
+    return ""
 
 
 @dataclass
@@ -109,8 +133,7 @@ def guarded_write() -> Iterator[None]:
     if not submission.was_checked:  # A submission's later writes come after its own changes.
         submission.was_checked = True
         try:
-            for token in submission.tokens:
-                Basis.from_token(token).check()
+            _check(map(Basis.from_token, submission.tokens))
         except StalePage:
             submission.was_stale = True
             raise

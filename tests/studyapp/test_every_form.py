@@ -303,3 +303,16 @@ def test_a_bulk_move_is_all_or_nothing_and_one_undo(world, client):
     assert last.children.count() == 2
     undo(world.owner, world.study)
     assert not Code.unscoped.filter(parent=last).exists()
+
+
+def test_sending_a_stale_form_again_does_not_restore_a_consent_that_was_taken_away(world, client):
+    address = world.participant.get_absolute_url()
+    stale = form_with(client.get(address), "Save")
+    press(client, address, "Save", may_quote=[], name="Newer Name")
+    refusal = stale.send(client, group="Nurse")
+    assert "“May quote” is now not ticked" in refusal.text
+    form_with(refusal, "Save").send(client)
+    world.participant.refresh_from_db()
+    assert world.participant.group == "Nurse"
+    assert world.participant.consents == ["record", "share"]
+    assert "Newer Name" in client.get(address).text
