@@ -19,7 +19,7 @@ from studyapp.core.models import Action, Study
 from studyapp.interviews import guides
 from studyapp.interviews.marks import interviews_behind, mark
 from studyapp.interviews.models import Guide, Interview, Step
-from studyapp.runs.models import SEALED, Run, Seal
+from studyapp.runs.models import SEALED, DataChange, Run, Seal
 from studyapp.runs.sealing import seen_so_far
 from studyapp.runs.sharing import share
 
@@ -83,6 +83,9 @@ def open_seal(user: User, conjecture: Conjecture, seal: Seal) -> None:
         if not updated:
             raise InputError("This data is open already, or another study sealed it.")
         conjecture.seals.add(seal)
+        opening = DataChange.of(user, DataChange.Action.OPEN_SEAL, seal.patient)
+        opening.study = conjecture.study
+        opening.save()
         entry.about(seal, conjecture=conjecture.pk)
 
 

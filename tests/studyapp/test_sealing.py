@@ -12,7 +12,7 @@ from pipeline.recordings.simulator.simulation import Simulation
 from studyapp.conjectures import actions as conjectures
 from studyapp.core.actions import create_study
 from studyapp.runs.actions import import_patient
-from studyapp.runs.models import MarkedMoment, Run, Seal
+from studyapp.runs.models import DataChange, MarkedMoment, Run, Seal
 from studyapp.runs.sealing import seal
 from tests.builders import at
 from tests.studyapp.test_access import read, urls
@@ -75,6 +75,8 @@ def test_only_a_registered_conjecture_of_the_same_study_opens_it(world, client):
         assert client.post(reverse("open_seal", args=[world.study.pk, conjecture.pk, own.pk])).status_code == status
         assert Run.objects.get().score.test_seizures == seizures
     assert Seal.objects.of(world.study).get().seen
+    logged = DataChange.objects.get(action=DataChange.Action.OPEN_SEAL)
+    assert (logged.user, logged.subject_id, logged.study) == (world.owner, world.patient.pk, world.study)
 
 
 def test_sealed_seizures_are_never_trained_on(command, table_folder):

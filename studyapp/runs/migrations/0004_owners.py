@@ -60,6 +60,7 @@ class Migration(migrations.Migration):
                             ("import", "Imported"),
                             ("replace", "Replaced its data"),
                             ("seal", "Sealed"),
+                            ("open_seal", "Opened its seal"),
                             ("share", "Added to a study"),
                             ("unshare", "Taken out of a study"),
                             ("hand_over", "Given to another owner"),

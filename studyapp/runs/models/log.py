@@ -16,6 +16,7 @@ class DataChange(models.Model):
         IMPORT = "import", "Imported"
         REPLACE = "replace", "Replaced its data"
         SEAL = "seal", "Sealed"
+        OPEN_SEAL = "open_seal", "Opened its seal"
         SHARE = "share", "Added to a study"
         UNSHARE = "unshare", "Taken out of a study"
         HAND_OVER = "hand_over", "Given to another owner"
