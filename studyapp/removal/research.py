@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
@@ -18,33 +17,36 @@ from studyapp.core.access import Right, change, locked_for, rights_of
 from studyapp.core.backups import automatic
 from studyapp.core.models import Action, Job, Study
 from studyapp.core.names import find_named
+from studyapp.interviews.marks import mark_as_from_deleted_words
 from studyapp.interviews.models import Guide, Identity, Interview, Participant, Picture, Source, Step
 from studyapp.privacy import erasing
-from studyapp.privacy.withdrawal import mark_what_repeats
+from studyapp.privacy.speech import Speech
+from studyapp.privacy.withdrawal import withhold_what_remains
 from studyapp.removal.things import Consequences, StudyThing, Thing, counted
 from studyapp.runs.models import DataChange, Seal
 from studyapp.transcripts import audio
 from studyapp.transcripts.models import Recording
 
-_UNDO_GOES = "The study's undo history is emptied."
 
-
-def _backups_holding(study: Study, sources: QuerySet[Source], recordings: QuerySet[Recording]) -> list[Path]:
-    holds = erasing.holds_any_of(passages=[source.text for source in sources])
-    return automatic.holding(study.pk, holds, [recording.key.hex for recording in recordings])
-
-
-def _describe_texts(study: Study, sources: QuerySet[Source], consequences: Consequences) -> None:
+def _describe_texts(interview: Interview, sources: QuerySet[Source], consequences: Consequences) -> None:
+    study = interview.study
     consequences.count("quotation", Quotation.objects.of(study).filter(source__in=sources).count())
     consequences.count("coding", Coding.objects.of(study).filter(quotation__source__in=sources).count())
-    consequences.changed.append(_UNDO_GOES)
+    if made := interview.marks.values("subject", "subject_id").distinct().count():
+        consequences.changed.append(
+            f"Exports withhold the {counted(made, 'text')} that researchers made from this interview, such as memos "
+            "and claims, until an owner releases them."
+        )
+    consequences.changed.append("The study's undo history is emptied.")
 
 
-def _delete_texts(study: Study, sources: QuerySet[Source]) -> None:
-    """Researchers' texts that repeat these words are withheld from then on, since nobody's consent covers them."""
-    passages = [source.text for source in sources]
+def _delete_texts(interview: Interview, sources: QuerySet[Source]) -> None:
+    """Whatever may have been made from these words is withheld from then on, since no review covers them."""
+    speech = Speech(interview.study, list(sources))
     sources.delete()
-    mark_what_repeats(study, passages, [None])
+    for marked in interview.marks.values_list("subject", "subject_id", "field"):
+        mark_as_from_deleted_words(interview.participant, *marked)
+    withhold_what_remains(interview.participant, speech)
 
 
 class InterviewThing(StudyThing[Interview]):
@@ -59,22 +61,18 @@ class InterviewThing(StudyThing[Interview]):
     def consequences(self) -> Consequences:
         interview = self.row
         sources = interview.sources.all()
-        consequences = Consequences(backups=_backups_holding(self.study, sources, interview.recordings.all()))
+        consequences = Consequences(backups=erasing.backups_holding(self.study, sources, interview.recordings.all()))
         consequences.count("transcript", sources.filter(kind=Source.Kind.TRANSCRIPT).count())
         consequences.count("typed answer| or note", sources.exclude(kind=Source.Kind.TRANSCRIPT).count())
         consequences.count("rating| or choice", interview.responses.count())
         consequences.count("recording", interview.recordings.filter(deleted=None).count())
-        _describe_texts(self.study, sources, consequences)
-        if made := interview.marks.values("subject", "subject_id").distinct().count():
-            consequences.changed.append(
-                f"Exports withhold the {counted(made, 'text')} that researchers made from it, such as memos and claims."
-            )
+        _describe_texts(interview, sources, consequences)
         consequences.changed.append(f"{interview.participant} stays a participant. Withdrawal also forgets their name.")
         return consequences
 
     def _delete(self, consequences: Consequences) -> None:
         audio.discard(self.row.recordings.all())
-        _delete_texts(self.study, self.row.sources.all())
+        _delete_texts(self.row, self.row.sources.all())
         self.row.delete()
         erasing.leave_no_trace(self.study, consequences.backups)
 
@@ -100,9 +98,9 @@ class TranscriptThing(StudyThing[Source]):
         return Source.objects.of(self.study).filter(pk=self.row.pk)
 
     def consequences(self) -> Consequences:
-        backups = _backups_holding(self.study, self._sources, Recording.unscoped.none())
+        backups = erasing.backups_holding(self.study, self._sources)
         consequences = Consequences([f"Its text, of {counted(len(self.row.text.split()), 'word')}"], backups=backups)
-        _describe_texts(self.study, self._sources, consequences)
+        _describe_texts(self.row.interview, self._sources, consequences)
         consequences.changed.append("Any approval of the interview ends.")
         return consequences
 
@@ -111,7 +109,7 @@ class TranscriptThing(StudyThing[Source]):
         self._sources.update(title=name, revision=F("revision") + 1)
 
     def _delete(self, consequences: Consequences) -> None:
-        _delete_texts(self.study, self._sources)
+        _delete_texts(self.row.interview, self._sources)
         erasing.leave_no_trace(self.study, consequences.backups)
 
 
@@ -133,7 +131,7 @@ class RecordingThing(StudyThing[Recording]):
         return self.page
 
     def consequences(self) -> Consequences:
-        backups = automatic.holding(self.study.pk, lambda _: False, [self.row.key.hex])
+        backups = erasing.backups_holding(self.study, recordings=[self.row])
         consequences = Consequences([] if self.row.deleted else ["Its audio"], backups=backups)
         if self.row.transcript_id:
             consequences.changed.append("The transcript that was made of it stays.")
@@ -217,10 +215,9 @@ class WholeStudy(Thing[Study]):
 
     def consequences(self) -> Consequences:
         study = self.row
-        backups = _backups_holding(study, Source.objects.of(study), Recording.objects.of(study))
-        names = [identity.name for identity in Identity.objects.of(study)]
-        backups += automatic.holding(study.pk, erasing.holds_any_of(names))
-        consequences = Consequences(backups=sorted(set(backups)))
+        names = Identity.objects.of(study).values_list("name", flat=True)
+        backups = erasing.backups_holding(study, Source.objects.of(study), Recording.objects.of(study), names)
+        consequences = Consequences(backups=backups)
         for model in (Participant, Interview, Recording, Guide, Code, Quotation, Memo, Conjecture):
             consequences.count(str(model._meta.verbose_name), model.objects.of(study).count())
         consequences.deleted.append("Its history")

@@ -59,5 +59,8 @@ class Uses:
         with change_by_owner_of_data(user, self.study, Action.LOSE_RUNS) as entry:
             Attempt.objects.of(self.study).filter(pk__in=[attempt.pk for attempt in self.results]).update(rows=[])
             delete_conjectures(self.conjectures)
+            for step in self.steps:  # A drafted step's title ends with the patient's name.
+                step.title = step.title.removesuffix(f": {step.run and step.run.subject}")
+                step.save(update_fields=["title"])
             self.steps.update(run=None, shows=REMOVED.key, moment="", others=[])
             entry.about(self.study)

@@ -118,6 +118,12 @@ def test_a_patients_old_name_shows_nowhere(world, client):
     assert "planted" not in client.get(figure).text
 
 
+def test_a_removed_patients_name_leaves_the_titles_of_drafted_steps(world, client):
+    guide = guides.create_guide(world.owner, world.study, "Drafted", drafting.draft_steps([world.run])[:4])
+    remove(client, pages_of(world)["patient"])
+    assert "planted" not in client.get(guide.get_absolute_url()).text
+
+
 def test_a_cohorts_result_goes_with_one_of_its_patients(world, client, tmp_path):
     second = planted_run(world.owner, table_patient(tmp_path / "p", feature_frame(seed=9)), "second")
     share(world.owner, world.study, [second.patient])
