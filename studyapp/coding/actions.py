@@ -69,7 +69,8 @@ def code_for_words(entry: Change, name: str | None, interview_id: int, words: st
         name = spoken[:MAX_NAME_LENGTH]
         is_in_vivo = True
     else:
-        is_in_vivo = len(name.split()) >= SHORTEST_IN_VIVO and name.casefold() in spoken.casefold()
+        words_of_name = name.casefold().split()
+        is_in_vivo = len(words_of_name) >= SHORTEST_IN_VIVO and " ".join(words_of_name) in spoken.casefold()
     code = code_named(entry, name)
     if is_in_vivo and entry.has_made(code):
         mark(code, ["name", "examples"], [interview_id])

@@ -6,10 +6,10 @@ from django.db import models
 from django.db.models import QuerySet
 
 from studyapp.core.models import StudyData
-from studyapp.interviews.models import Mark
+from studyapp.interviews.models import Mark, Participant
 
 InterviewIds = set[int | None]
-"""None stands for an interview that has been removed."""
+"""None stands for words that have been deleted."""
 
 
 def marks_on(row: StudyData) -> QuerySet[Mark]:
@@ -38,6 +38,13 @@ def mark(row: StudyData, fields: Iterable[str], interviews: Iterable[int | None]
     Mark.objects.of(row.study).bulk_create(
         Mark(study=row.study, subject=row._meta.label_lower, subject_id=row.pk, field=field, interview_id=interview)
         for field, interview in missing
+    )
+
+
+def mark_as_from_deleted_words(participant: Participant, subject: str, subject_id: int, field: str) -> None:
+    """Inside a change: record that a field holds words of this participant's which the study no longer has."""
+    Mark.objects.of(participant.study).get_or_create(
+        study=participant.study, subject=subject, subject_id=subject_id, field=field, participant=participant
     )
 
 

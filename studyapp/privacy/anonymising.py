@@ -9,7 +9,6 @@ from django.contrib.auth.models import User
 
 from analysis.qualitative.privacy.phrases import PhraseFinder
 from studyapp.core.access import Right, change
-from studyapp.core.backups import automatic
 from studyapp.core.models import Action, Study
 from studyapp.interviews.actions import refuse_withdrawn
 from studyapp.interviews.models import Identity, Interview
@@ -50,9 +49,8 @@ def backups_holding(study: Study, occurrences: Iterable[Occurrence]) -> list[Pat
     words = {occurrence.words for occurrence in occurrences}
     if not words:
         return []
-    holds = erasing.holds_any_of(words)
     kept = {value for pair in Identity.objects.of(study).values_list("name", "contact") for value in pair}
-    return automatic.holding(study.pk, lambda text: text not in kept and holds(text))
+    return erasing.backups_mentioning(study, words, apart_from=kept)
 
 
 def approve(

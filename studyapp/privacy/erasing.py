@@ -1,7 +1,7 @@
 """Erasing words for good: from their rows, the undo history, the database's files and the automatic backups."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -9,17 +9,18 @@ from django.db import connection, transaction
 
 from analysis.qualitative.anchoring import Edit
 from analysis.qualitative.privacy.phrases import PhraseFinder
-from analysis.qualitative.privacy.shared_runs import runs_of
 from studyapp.core import submissions
 from studyapp.core.backups import automatic
 from studyapp.core.models import Snapshot, Study
+from studyapp.interviews.models import Source
 from studyapp.privacy.approval import record_approvals, standing_approvals
 from studyapp.privacy.models import Placeholder
 from studyapp.privacy.review import Occurrence
 from studyapp.privacy.texts import Text, texts_of
+from studyapp.transcripts.models import Recording
 
-Test = Callable[[str], bool]
-"""Whether a stored text holds erased words."""
+_SHORTEST_TELLING_TEXT = 40
+"""In characters. Another study would not have a whole text of this length by chance."""
 
 
 def replace(study: Study, occurrences: Iterable[Occurrence]) -> None:
@@ -48,18 +49,34 @@ def _as_edits(occurrences: Iterable[Occurrence]) -> list[Edit]:
     return edits
 
 
-def holds_any_of(phrases: Iterable[str] = (), passages: Collection[str] = ()) -> Test:
-    """A test for any of the phrases, any of the passages whole, or any run of six words of one."""
+def backups_holding(
+    study: Study,
+    sources: Iterable[Source] = (),
+    recordings: Iterable[Recording] = (),
+    names: Iterable[str] = (),
+) -> list[Path]:
+    """Find the automatic backups that have any of these texts or recordings, or any of these full names on record.
+
+    Only what cannot be there by chance counts, since such a backup may be the only copy of another data folder.
+    """
+    evidence = set(names) - {""}
+    for source in sources:
+        evidence.add(str(source.guid))
+        if len(source.text) >= _SHORTEST_TELLING_TEXT:
+            evidence.add(source.text)
+    return automatic.holding(study.pk, evidence.__contains__, [recording.key.hex for recording in recordings])
+
+
+def backups_mentioning(study: Study, phrases: Iterable[str], apart_from: Collection[str] = ()) -> list[Path]:
+    """Find the automatic backups of this very study in which any text, `apart_from` some, has one of these phrases."""
     finder = PhraseFinder(phrases)
-    whole = {passage for passage in passages if " " in passage}
-    runs = {run for passage in passages for run in runs_of(passage)}
 
-    def holds(text: str) -> bool:
-        if text in whole or any(not match.is_doubtful for match in finder.find(text)):
-            return True
-        return bool(runs) and not runs.isdisjoint(runs_of(text))
+    def mentions(text: str) -> bool:
+        return text not in apart_from and any(not match.is_doubtful for match in finder.find(text))
 
-    return holds
+    found = automatic.holding(study.pk, mentions)
+    of_this_study = backups_holding(study, Source.objects.of(study)) if found else []
+    return [path for path in found if path in of_this_study]
 
 
 def leave_no_trace(study: Study, backups: Sequence[Path]) -> None:

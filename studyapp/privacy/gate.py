@@ -14,13 +14,13 @@ from analysis.qualitative.privacy.names import forms_of_person
 from analysis.qualitative.privacy.phrases import PhraseFinder
 from analysis.qualitative.privacy.shared_runs import Run, runs_among, runs_of, spans_of
 from pipeline.errors import InputError
-from studyapp.coding.models import Code, Quotation
+from studyapp.coding.models import Code
 from studyapp.core.access import Right, change, rights_of
 from studyapp.core.models import Action, Study, StudyData
-from studyapp.interviews.models import Identity
+from studyapp.interviews.models import Identity, Source
 from studyapp.privacy.consent import Use, permission_for
+from studyapp.privacy.speech import Speech
 from studyapp.privacy.texts import Text, marks_of, spoken_texts, written_texts
-from studyapp.privacy.traces import is_script, short_quotations
 
 WITHHELD = "[withheld]"
 NAME = "[name]"
@@ -49,6 +49,8 @@ class Gate:
 
     def clean(self, text: str) -> str:
         """A researcher's text without participants' names and contact details, or words that may not be used."""
+        if text in self._withheld_values:
+            return WITHHELD
         text = applied(text, [(start, end, WITHHELD) for start, end in spans_of(self._withheld_runs, text)])
         for words in self._withheld_quotations:
             text = text.replace(words, WITHHELD)
@@ -63,26 +65,27 @@ class Gate:
         return written_texts(self.study)
 
     @cached_property
-    def _withheld_runs(self) -> set[Run]:
-        """The runs of words that researchers have copied from an interview which may not be used, and from no other."""
-        written = {run for text in self._written for run in runs_of(text.value)}
-        may_be_used = Q(interview__in=self.interviews)
-        withheld = [text.value for text in spoken_texts(self.study, ~may_be_used)]
-        runs = runs_among(written, withheld + self._quotations_of_others)
-        if runs:
-            runs -= runs_among(runs, [text.value for text in spoken_texts(self.study, may_be_used)])
-            runs -= runs_among(runs, [text.value for text in self._written if is_script(text)])
-        return runs
+    def _withheld_values(self) -> set[str]:
+        return {text.value for text in self.withheld_texts() if " " in text.value}
 
     @cached_property
-    def _quotations_of_others(self) -> list[str]:
-        quotations = Quotation.objects.of(self.study).exclude(source__interview__in=self.interviews)
-        return [words for pair in quotations.values_list("text", "was") for words in pair if words]
+    def _withheld_speech(self) -> Speech:
+        return Speech(self.study, list(Source.objects.of(self.study).exclude(interview__in=self.interviews)))
+
+    @cached_property
+    def _withheld_runs(self) -> set[Run]:
+        """The runs of words that researchers have copied from an interview which may not be used, and from no other."""
+        runs = self._withheld_speech.runs_among({run for text in self._written for run in runs_of(text.value)})
+        if runs:
+            runs -= runs_among(
+                runs, [text.value for text in spoken_texts(self.study, Q(interview__in=self.interviews))]
+            )
+        return runs
 
     @cached_property
     def _withheld_quotations(self) -> list[str]:
         written = "\n".join(text.value for text in self._written)
-        return [words for words in set(short_quotations(self._quotations_of_others)) if words in written]
+        return [words for words in self._withheld_speech.short_quotations if words in written]
 
     @cached_property
     def _identifiers(self) -> PhraseFinder:

@@ -12,7 +12,7 @@ from django.db.models import Q, QuerySet
 from analysis.qualitative.anchoring import Edit, applied
 from studyapp.core.models import Study, StudyData
 from studyapp.interviews.marks import InterviewIds
-from studyapp.interviews.models import Mark, Source
+from studyapp.interviews.models import Guide, Mark, Question, Source, Step
 from studyapp.transcripts import actions as transcripts
 from studyapp.transcripts.models import SEPARATOR, Turn
 
@@ -43,6 +43,10 @@ class Text:
         """Where it stands, in a few words."""
         noun = str(self.model._meta.verbose_name)
         return f"{_NOUNS.get(noun, noun).capitalize()}: {'earlier words' if self.field == 'was' else self.field}"
+
+    @property
+    def is_of_a_guide(self) -> bool:
+        return self.model in (Guide, Step, Question)
 
     def row(self, study: Study) -> StudyData:
         return self.model.objects.of(study).get(pk=self.pk)

@@ -7,20 +7,21 @@ from django.contrib.auth.models import User
 from django.db.models import F
 from django.utils import timezone
 
-from analysis.qualitative.privacy.shared_runs import runs_among, runs_of
+from analysis.qualitative.privacy.phrases import PhraseFinder
+from analysis.qualitative.privacy.shared_runs import RUN_LENGTH, runs_among, runs_of, spans_of, words_of
 from pipeline.errors import InputError
 from studyapp.coding.models import Memo
 from studyapp.core.access import Right, change
-from studyapp.core.backups import automatic
 from studyapp.core.models import Action, Study
-from studyapp.interviews.marks import mark
+from studyapp.interviews.marks import mark_as_from_deleted_words
 from studyapp.interviews.models import Identity, Participant, Source
 from studyapp.privacy import erasing
 from studyapp.privacy.models import Approval, Placeholder
 from studyapp.privacy.people import key_of_participant
 from studyapp.privacy.review import Occurrence
+from studyapp.privacy.speech import SURELY_QUOTED, Speech
 from studyapp.privacy.texts import spoken_texts, written_texts
-from studyapp.privacy.traces import WITHDRAWN, Traces, is_script, short_quotations
+from studyapp.privacy.traces import WITHDRAWN, Traces
 from studyapp.transcripts import audio
 from studyapp.transcripts.actions import fingerprint_of
 from studyapp.transcripts.models import Arrival, Recording
@@ -29,8 +30,8 @@ from studyapp.transcripts.models import Arrival, Recording
 def backups_holding(traces: Traces) -> list[Path]:
     """The automatic backups that have the participant's name, words or audio."""
     recordings = Recording.objects.of(traces.study).filter(interview__in=traces.interview_ids)
-    holds = erasing.holds_any_of(traces.identifiers, traces.passages)
-    return automatic.holding(traces.study.pk, holds, [recording.key.hex for recording in recordings])
+    holding = erasing.backups_holding(traces.study, traces.sources, recordings, [traces.identity.name])
+    return sorted({*holding, *erasing.backups_mentioning(traces.study, traces.identifiers)})
 
 
 def withdraw(
@@ -51,24 +52,27 @@ def withdraw(
         erasing.replace(study, chosen)
         _delete_emptied_memos(study, chosen)
         _delete_interviews_content(participant)
-        mark_what_repeats(study, traces.passages, traces.interview_ids)
+        withhold_what_remains(participant, traces.speech, traces.identifiers)
         _forget_who_they_are(participant)
         erasing.leave_no_trace(study, backups)
         entry.about(participant, replaced=len(chosen))
 
 
-def mark_what_repeats(study: Study, passages: Sequence[str], interview_ids: Collection[int | None]) -> None:
-    """Inside a change that has deleted these passages: mark the researchers' texts that repeat them.
+def withhold_what_remains(participant: Participant, speech: Speech, identifiers: Sequence[str] = ()) -> None:
+    """Inside a change that has deleted some speech: mark the researchers' texts that repeat it, or name its speaker.
 
-    Until now the gate has withheld such words by comparing them with the passages.
+    Until now the gate has withheld such words by comparing them with the speech and the name, which are gone.
     """
-    runs = {run for passage in passages for run in runs_of(passage)}
+    study = participant.study
+    texts = written_texts(study)
+    runs = speech.runs_among({run for text in texts for run in runs_of(text.value)})
     runs -= runs_among(runs, [text.value for text in spoken_texts(study)])
-    brief = short_quotations(passages)
-    for text in written_texts(study):
-        repeats = not runs.isdisjoint(runs_of(text.value)) or any(words in text.value for words in brief)
-        if repeats and not is_script(text):
-            mark(text.row(study), [text.field], interview_ids)
+    finder = PhraseFinder([*speech.short_quotations, *identifiers])
+    for text in texts:
+        repeated = max((len(words_of(text.value[start:end])) for start, end in spans_of(runs, text.value)), default=0)
+        is_quoted = repeated >= (SURELY_QUOTED if text.is_of_a_guide else RUN_LENGTH)
+        if is_quoted or any(not match.is_doubtful for match in finder.find(text.value)):
+            mark_as_from_deleted_words(participant, *text.key[:3])
 
 
 def _delete_emptied_memos(study: Study, erased: Iterable[Occurrence]) -> None:

@@ -105,7 +105,7 @@ def _slide_of(step: Step, gate: Gate) -> Slide:
     if step.groups:
         notes.append(f"Only for: {', '.join(step.groups)}")
     for question in step.questions.all():
-        paragraphs.append(gate.clean(_with_options(question)))
+        paragraphs.append(_with_options(question, gate))
         notes += [gate.clean(probe) for probe in question.probes]
     return Slide(
         title=plain_text(gate.text(step, "title")),
@@ -126,10 +126,12 @@ def _image_and_caption(step: Step) -> tuple[bytes | None, str]:
     return image, step.display.reading
 
 
-def _with_options(question: Question) -> str:
+def _with_options(question: Question, gate: Gate) -> str:
+    text = gate.text(question, "text")
     if not question.labels:
-        return question.text
-    return f"{question.text} ({' · '.join(question.labels)})"
+        return text
+    options = " · ".join(gate.clean(label) for label in question.labels)
+    return f"{text} ({options})"
 
 
 def _fitted_size(image: bytes) -> tuple[float, float]:

@@ -13,6 +13,7 @@ from studyapp.coding import actions as coding
 from studyapp.conjectures.models import Conjecture
 from studyapp.core import actions as core
 from studyapp.core.backups.saving import stored_files
+from studyapp.core.models import GeneratedPassword, Membership
 from studyapp.interviews.models import Interview, Participant, Source, Step
 from studyapp.runs.models import Run
 from studyapp.transcripts.models import Recording
@@ -87,7 +88,8 @@ def opened():
 
 def _as_owner():
     client = Client(headers={"Host": "localhost"})
-    client.force_login(User.objects.get(username="own"))
+    GeneratedPassword.objects.all().delete()
+    client.force_login(Membership.objects.filter(role="owner").first().user)
     return client
 
 

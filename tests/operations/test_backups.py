@@ -140,3 +140,13 @@ def test_the_first_formats_data_folder_opens(tmp_path, monkeypatch):
 def test_the_first_formats_backup_opens(tmp_path):
     done(tmp_path, "restore", FORMAT_1 / "backup.zip")
     assert inside(tmp_path, "opened") == IN_FORMAT_1
+
+
+def test_a_withdrawal_keeps_the_only_copy_of_another_data_folder(tmp_path):
+    for name, own_words in (("theirs", "Zorbs"), ("ours", "Quokkas")):
+        (tmp_path / "t.txt").write_text(f"Guest: {own_words}? I do not know, I think it depends on the patient.")
+        done(tmp_path / name, "import_transcript", tmp_path / "t.txt", "--study", "S")
+    done(tmp_path / "ours", "backup", tmp_path / "ours.zip")
+    replaced = done(tmp_path / "theirs", "restore", tmp_path / "ours.zip", "--replace")["replaced"]
+    assert inside(tmp_path / "theirs", "withdraw_the_participant") == []
+    assert Path(replaced).exists()

@@ -111,7 +111,9 @@ def quick_code(request: Request, study: Study, interview_id: int) -> HttpRespons
         refuse_withdrawn(interview)
         selection = selected_words(request.POST, interview)
         words = selection.words if selection else ""
-        code = actions.code_for_words(entry, request.POST.get("code", ""), interview.pk, words)
+        name = request.POST.get("code", "")
+        # There may be no transcript yet, so a long name is taken for words that the interviewer has just heard.
+        code = actions.code_for_words(entry, name, interview.pk, words=name)
         entry.before.clear()  # The event refers to the code, so undoing must not remove the code.
         conducting.add_to_event_log(interview, Event.Kind.CODE, code=code.pk, user=request.user.pk)
         if selection:

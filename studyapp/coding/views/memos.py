@@ -6,7 +6,7 @@ from typing import Any
 
 from django.apps import apps
 from django.db.models import Q
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
@@ -46,11 +46,10 @@ def memo_list(request: Request, study: Study) -> HttpResponse:
 @require_POST
 @in_study
 def add_memo(request: Request, study: Study) -> HttpResponse:
-    """Add a memo about the row that the form names, or about the study if it has no such row."""
+    """Add a memo about the row that the form names, or about the study if it names none."""
     text = MemoForm(request).require()["text"]
     if text:
-        subject = _posted_subject(request, study) or study
-        actions.add_memo(request.user, study, subject, text)
+        actions.add_memo(request.user, study, _posted_subject(request, study), text)
     return redirect_back(request, study)
 
 
@@ -65,10 +64,18 @@ def edit_memo(request: Request, study: Study, memo_id: int) -> HttpResponse:
 
 
 def _posted_subject(request: Request, study: Study) -> Any:
+    """Return the row that a new memo is about.
+
+    Raises:
+        Http404: The row is gone. The memo may repeat its words, so it must not be stored without its subject.
+    """
     ids = numbers([request.POST.get("subject_id", "")])
     if not ids:
-        return None
-    return _find_subjects(study, request.POST.get("subject", ""), ids).get(ids[0])
+        return study
+    subjects = _find_subjects(study, request.POST.get("subject", ""), ids)
+    if not subjects:
+        raise Http404
+    return subjects[ids[0]]
 
 
 def _find_subjects(study: Study, label: str, ids: list[int]) -> dict[int, Any]:
@@ -77,7 +84,7 @@ def _find_subjects(study: Study, label: str, ids: list[int]) -> dict[int, Any]:
     Those are the study, any of its rows that has a page, and the runs of its patients and segments.
     """
     if label == Study._meta.label_lower:
-        return {study.pk: study}
+        return {study.pk: study} if study.pk in ids else {}
     if label == Run._meta.label_lower:
         return Run.objects.filter(Q(patient__studies=study) | Q(segments__studies=study)).in_bulk(ids)
     for model in apps.get_models():

@@ -51,8 +51,15 @@ def raise_conjecture(request: Request, study: Study) -> HttpResponse:
 
 
 def _named_in_address(request: Request, parameter: str, rows: QuerySet) -> Any:
-    """Return the row whose ID a query parameter gives, or None."""
-    return rows.filter(pk__in=numbers(request.GET.getlist(parameter))).first()
+    """Return the row whose ID a query parameter gives, or None if the address gives no ID.
+
+    Raises:
+        Http404: The row is gone. The claim may repeat its words, so it must not be stored without its origin.
+    """
+    ids = numbers(request.GET.getlist(parameter))
+    if not ids:
+        return None
+    return get_object_or_404(rows, pk=ids[0])
 
 
 @require_POST

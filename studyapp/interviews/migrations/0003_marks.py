@@ -34,6 +34,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "participant",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="interviews.participant",
+                    ),
+                ),
+                (
                     "study",
                     models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="core.study"),
                 ),

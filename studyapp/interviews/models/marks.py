@@ -4,6 +4,7 @@ from django.db import models
 
 from studyapp.core.models import StudyData
 from studyapp.interviews.models.interviews import Interview
+from studyapp.interviews.models.people import Participant
 
 
 class Mark(StudyData):
@@ -17,7 +18,9 @@ class Mark(StudyData):
     subject_id = models.BigIntegerField()
     field = models.CharField(max_length=30)
     interview = models.ForeignKey(Interview, models.SET_NULL, null=True, related_name="marks")
-    """The interview, or None once it has been removed, when nobody's consent can be asked any more."""
+    """The interview, or None once those words have been deleted, when no consent can cover them any more."""
+    participant = models.ForeignKey(Participant, models.SET_NULL, null=True, related_name="+")
+    """Whose the deleted words were, so that a later withdrawal finds the text."""
 
     class Meta:
         indexes = [models.Index(fields=["subject", "subject_id"], name="marks_of_a_row")]

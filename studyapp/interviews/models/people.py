@@ -14,7 +14,7 @@ NO_GROUP = "No group"
 class Participant(StudyData):
     """Someone who is interviewed, known by a pseudonym, and the uses of their words that they consent to."""
 
-    WORDS = ("attributes",)
+    WORDS = ("group", "attributes")
     INTERVIEW = "interviews"
 
     pseudonym = models.CharField(max_length=120)

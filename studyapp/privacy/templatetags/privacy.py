@@ -10,6 +10,7 @@ from studyapp.interviews.models import Guide, Interview, Mark, Step
 from studyapp.privacy.approval import standing_approvals
 from studyapp.privacy.consent import Use, permission_for
 from studyapp.privacy.models import Approval
+from studyapp.privacy.texts import Text
 
 register = template.Library()
 
@@ -28,10 +29,23 @@ def state_of_approval(interview: Interview) -> str:
     return "Its texts have not been reviewed for names."
 
 
+@register.simple_tag
+def interview_names(study: Study) -> dict[int, str]:
+    return {interview.pk: interview.name for interview in Interview.objects.of(study).select_related("participant")}
+
+
+@register.simple_tag
+def whose(text: Text, names: dict[int, str]) -> str:
+    """The name of the interview that a text is part of, given the names by their IDs."""
+    return names[min(text.part_of)] if text.part_of else ""
+
+
 @register.inclusion_tag("privacy/left_out.html")
 def left_out(study: Study, *uses: str) -> dict[str, Any]:
     """Beside a link to a file: whom the gate leaves out of it for these uses, and why."""
     sentences = [str(omission) for use in uses for omission in permission_for(study, Use(use)).omissions]
+    if Mark.objects.of(study).filter(interview=None).exists():
+        sentences.append("Left out: what was made from words that have been deleted since.")
     return {"study": study, "sentences": list(dict.fromkeys(sentences))}
 
 

@@ -29,7 +29,7 @@ def withheld(request: Request, study: Study) -> HttpResponse:
         return redirect("withheld", study.pk)
     names = {interview.pk: interview.name for interview in Interview.objects.of(study).select_related("participant")}
     rows = [
-        (key, text, sorted({names.get(pk or 0, "a removed interview") for pk in text.made_from}))
+        (key, text, sorted({names.get(pk or 0, "words that have been deleted") for pk in text.made_from}))
         for key, text in _withheld_texts(study).items()
     ]
     return render(request, "privacy/withheld.html", {"study": study, "tab": "participants", "rows": rows})

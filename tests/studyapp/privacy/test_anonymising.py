@@ -5,6 +5,7 @@ from django.core.management import CommandError
 
 from studyapp.coding import actions as coding
 from studyapp.interviews.models import Interview, Source
+from studyapp.interviews.people import save_participant
 from studyapp.privacy.approval import standing_approvals
 from studyapp.transcripts import actions as transcripts
 from studyapp.transcripts.models import Arrival
@@ -128,3 +129,10 @@ def test_a_withdrawn_participants_transcript_cannot_come_back(world, client, com
         command("import_transcript", path, "--study", "Study")
     assert command("import_qdpx", tmp_path / "p.qdpx", "--study", "Study")["sources"] == 0
     assert "Zorbs" not in client.get(f"{world.study.get_absolute_url()}memos/").text
+
+
+def test_a_participants_group_is_reviewed_too(world, client):
+    source = interviewed(world, "P2", "We work at Vinterberg Hospital.")
+    save_participant(world.owner, source.interview.participant, "P2", "Vinterberg Hospital nurses")
+    anonymise(client, source.interview, also=["Vinterberg"])
+    assert Interview.unscoped.get(pk=source.interview_id).participant.group == "[Name 1] nurses"

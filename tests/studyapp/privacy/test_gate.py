@@ -97,3 +97,31 @@ def test_a_file_is_not_handed_over_if_consent_ends_while_it_is_written(world):
     approve(world.owner, world.interview)
     with pytest.raises(InputError, match="while the file was being written"):
         release(world.owner, world.study, Use.QUOTE, "csv", write)
+
+
+def test_quoting_someone_in_a_guide_does_not_publish_their_words(world, client):
+    source = interviewed(world, "P2", SAID)
+    step = guides.StepContent("Later", [guides.Item(f"A colleague said: “{SAID}”. Do you agree?")])
+    guide = guides.create_guide(world.owner, world.study, "Second", [step])
+    slides = reverse("export_guide", args=[world.study.pk, guide.pk, "pptx"])
+    coding.add_memo(world.owner, world.study, world.study, SAID)
+    assert in_files(client, world, "horrid") == []
+    assert "A colleague said: “[withheld]”" in text_of_file(client.get(slides).content)
+    withdraw(client, source.interview.participant, erase=[])
+    assert in_files(client, world, "horrid") == []
+    assert "horrid" not in text_of_file(client.get(slides).content)
+
+
+def test_a_participant_who_repeats_a_question_does_not_hide_it(world, client):
+    question = "What would you need to see before you trust such a model?"
+    guide = guides.create_guide(world.owner, world.study, "Second", [guides.StepContent("S", [guides.Item(question)])])
+    interviewed(world, "P2", f"{question} Well, a trial.")
+    slides = reverse("export_guide", args=[world.study.pk, guide.pk, "pptx"])
+    assert question in text_of_file(client.get(slides).content)
+
+
+def test_a_sentence_that_becomes_a_code_in_the_console_is_marked(world, client):
+    for name in ("I hate my boss", "hesitant"):
+        client.post(address_of("quick_code", world.interview), {"code": name})
+    assert in_files(client, world, "my boss") == []
+    assert "qdc" in in_files(client, world, "hesitant")

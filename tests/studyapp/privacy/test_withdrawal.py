@@ -5,9 +5,12 @@ from studyapp.coding import actions as coding
 from studyapp.coding import codebook
 from studyapp.coding.models import Memo
 from studyapp.conjectures.actions import raise_conjecture
-from studyapp.interviews.models import Source
+from studyapp.core.accounts import first_account
+from studyapp.core.actions import set_role
+from studyapp.core.models import Study
+from studyapp.interviews.models import Participant, Source
 from studyapp.privacy.anonymising import approve
-from tests.pages import form_with
+from tests.pages import form_with, press
 from tests.studyapp.privacy.steps import address_of, coded, files_of, interviewed, withdraw
 
 QUESTION = "What would you need to see before you trust it?"
@@ -100,3 +103,44 @@ def test_an_open_console_is_told_and_stores_nothing_more(world, client):
     assert "has withdrawn" in client.get(console).text
     for name, values in (("quick_code", {"code": "late"}), ("quick_conjecture", {"claim": "Late"})):
         assert client.post(address_of(name, world.interview), values).status_code == 400
+
+
+def test_a_name_that_is_kept_is_not_exported_once_it_is_forgotten(world, client, source):
+    coding.add_memo(world.owner, world.study, world.study, "Zelda withdrew by phone.")
+    withdraw(client, source.interview.participant, erase=[])
+    assert not any("Zelda" in text for text in files_of(client, world.study).values())
+
+
+def test_a_form_from_before_the_withdrawal_stores_nothing(world, client):
+    raising = reverse("raise_conjecture", args=[world.study.pk]) + f"?quotation={world.quotation.pk}"
+    claim = form_with(client.get(raising), "Raise conjecture")
+    memo = form_with(client.get(world.quotation.get_absolute_url()), "Save the memo")
+    withdraw(client, world.participant)
+    for answer in (claim.send(client, claim="Their words"), memo.send(client, text="Their words")):
+        assert answer.status_code == 404
+        assert "Their words" in answer.text
+    assert not any("Their words" in text for text in files_of(client, world.study).values())
+
+
+@pytest.mark.parametrize("page", ["change_interview", "change_transcript"])
+def test_what_was_made_from_removed_words_is_withheld_and_found_at_withdrawal(world, client, source, page):
+    coded(world.owner, source, "hands shake", None)
+    interview = source.interview
+    press(client, address_of(page, source if page == "change_transcript" else interview), "Remove for good")
+    if page == "change_transcript":
+        approve(world.owner, interview)
+    assert not any("hands shake" in text for text in files_of(client, world.study).values())
+    assert "deleted since" in client.get(reverse("exchange", args=[world.study.pk])).text
+    withdraw(client, interview.participant)
+    assert "hands shake" not in client.get(reverse("codebook", args=[world.study.pk])).text
+
+
+def test_withdrawing_from_real_interviews_changes_nobody_elses_words(world, client, command, real_data):
+    for path in sorted((real_data / "interviews").glob("*.txt")):
+        command("import_transcript", path, "--study", "Real")
+    study = Study.objects.get(name="Real")
+    set_role(first_account(), study, "own", "owner")
+    others = Source.objects.of(study).exclude(interview__participant__pseudonym="P3")
+    before = [source.text for source in others]
+    withdraw(client, Participant.objects.of(study).get(pseudonym="P3"))
+    assert [source.text for source in others.all()] == before
