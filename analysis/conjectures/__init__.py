@@ -53,8 +53,10 @@ class ConjectureTest(Entry):
 
 
 def _filled_in(rule: str, margin: str) -> str:
-    """Return a module's `RULE` on one line, with the margin in its place."""
-    return " ".join(rule.split()).replace("{margin:g}", margin)
+    """Return a module's `RULE` on one line, with the margin in place of `{margin}` or `{margin:g}`."""
+    # The margin comes as text, which `str.format` would refuse for `:g`.
+    one_line = " ".join(rule.split())
+    return one_line.replace("{margin:g}", margin).replace("{margin}", margin)
 
 
 TESTS = Registry(
