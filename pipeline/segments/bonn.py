@@ -24,6 +24,8 @@ CLASSES = {
 }
 """A recording's class is the first letter of its name."""
 MOST_FILE_BYTES = 200_000
+_SAMPLE_LIMIT = 1e9
+"""No EEG comes near this many µV, so a file with such a value is damaged."""
 _RECORDING_NAME = re.compile(r"[ZONFS]\d{3}\.TXT")
 _ARCHIVE_NAME = re.compile(r"[ZONFS]\.ZIP")
 
@@ -47,14 +49,16 @@ def read_bonn(path: Path) -> Segments:
         raise InputError(f"{path} has no Bonn recording, such as Z001.txt or S001.txt. Give a labelled table instead.")
     letters = [letter for letter in CLASSES if any(name[0] == letter for name in recordings)]
     names = sorted(recordings, key=lambda name: (letters.index(name[0]), name))
+    seizure_classes = [letters.index("S")] if "S" in letters else []
     return Segments.of_signals(
-        np.concatenate([recordings[name] for name in names]).reshape(-1, 1, SAMPLES),
-        [""],
-        RATE,
+        signals=np.concatenate([recordings[name] for name in names]).reshape(-1, 1, SAMPLES),
+        channels=[""],  # There is one channel, and it has no name.
+        rate=RATE,
         layout="Bonn recordings",
         classes=[CLASSES[letter] for letter in letters],
         labels=np.repeat([letters.index(name[0]) for name in names], PIECES),
-        seizure=[letters.index("S")] if "S" in letters else [],
+        seizure=seizure_classes,
+        # The segments of one recording form a group, and `unit` is what a group is called.
         groups=np.repeat(np.arange(len(names)), PIECES),
         unit="recording",
     )
@@ -75,7 +79,10 @@ def _recordings(path: Path) -> dict[str, Values]:
 
 
 def _contents(file: Path) -> Iterator[tuple[str, bytes]]:
-    """Yield the name and the bytes of each recording in a text file or zip, cut off once they are too many."""
+    """Yield the name and the bytes of each recording in a text file or zip.
+
+    Reading stops one byte past `MOST_FILE_BYTES`, which shows that a file is too large without loading all of it.
+    """
     if file.suffix.lower() != ".zip":
         with file.open("rb") as text:
             yield file.name, text.read(MOST_FILE_BYTES + 1)
@@ -99,6 +106,9 @@ def _samples(place: str, content: bytes) -> Values:
         samples = np.array(content.decode("utf-8-sig").split(), dtype=np.float64)
     except ValueError:
         raise InputError(f"{place} must be UTF-8 text with one number a line. Copy it again.") from None
-    if len(samples) < PIECES * SAMPLES or not (np.abs(samples) < 1e9).all():
-        raise InputError(f"{place} has {len(samples)} values, where 4,097 plain numbers are due. Copy it again.")
+    if len(samples) < PIECES * SAMPLES:
+        raise InputError(f"{place} has {len(samples):,} values, but a Bonn recording has 4,097. Copy it again.")
+    is_plausible = np.abs(samples) < _SAMPLE_LIMIT  # This is false for NaN too.
+    if not is_plausible.all():
+        raise InputError(f"{place} has the value {samples[~is_plausible][0]:g}, which cannot be EEG. Copy it again.")
     return samples[: PIECES * SAMPLES].astype(np.float32)

@@ -124,6 +124,20 @@ def test_bonn_as_zip_folder_and_shuffled_table(real_data, tmp_path):
         read_segments(tmp_path / "bonn")
 
 
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (["1"] * 4000, "has 4,000 values, but a Bonn recording has 4,097"),
+        (["1"] * 4096 + ["nan"], "has the value nan, which cannot be EEG"),
+        (["1"] * 4096 + ["-2e9"], r"has the value -2e\+09, which cannot be EEG"),
+    ],
+)
+def test_a_damaged_bonn_recording_is_refused_with_the_true_reason(tmp_path, lines, message):
+    (tmp_path / "Z001.txt").write_text("\n".join(lines))
+    with pytest.raises(InputError, match=message):
+        read_segments(tmp_path)
+
+
 def test_beeds_rows_are_consecutive_samples(real_data):
     beed = read_segments(real_data / "segments" / "BEED_Data.csv")
     assert beed.layout == "BEED table"
