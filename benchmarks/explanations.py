@@ -26,7 +26,7 @@ from benchmarks.tools import (
 )
 from explanations.features import ice
 from explanations.methods import attribution, moments
-from explanations.methods.inputs import judged_rows, sample
+from explanations.methods.inputs import rows_with_features, sample
 from explanations.moments import lime, patches, what_if
 from pipeline.clock import minutes
 from pipeline.recordings.simulator.recipe import Recipe
@@ -43,8 +43,8 @@ def counterfactuals(name, run):
     """Time the counterfactuals of half an hour, beside the paper's stepwise search of a few of its windows."""
     model = run.model
     end = moments.propose(run)[0].end
-    rows = judged_rows(run, moments.Moment(end - minutes(30), end).rows(run))
-    predict = as_logistic(model).predict if name == "logistic" else model.positive
+    rows = rows_with_features(run, moments.Moment(end - minutes(30), end).rows(run))
+    predict = as_logistic(model).predict if name == "logistic" else model.calls_preictal
     ours = seconds_of(what_if.top_shifts, run, rows, repeats=9)
     windows = run.inputs[sample(rows, SAMPLED_WINDOWS)].astype(float)
     per_window = np.mean([seconds_of(stepwise, predict, window, model.statistics) for window in windows])
@@ -56,7 +56,7 @@ def dependence(name, run):
     """Time the ICE curves of a linear model, beside scikit-learn's on the same windows and grids."""
     model = run.model
     ours, curves = timed(ice.explain, run, repeats=9)
-    windows = run.inputs[sample(judged_rows(run), ice.WINDOWS)].astype(float)
+    windows = run.inputs[sample(rows_with_features(run), ice.WINDOWS)].astype(float)
     grids = {model.features.index(feature.column): feature.grid for feature in curves.features}
     plain = as_logistic(model)
     response = "auto" if name == "logistic" else "decision_function"
@@ -72,7 +72,7 @@ def dependence(name, run):
 def shap_beside_library(name, run):
     """Time our SHAP values of a linear model or an ensemble, beside shap's with the same background and orders."""
     model = run.model
-    windows = model.statistics.fill(run.inputs[sample(judged_rows(run), attribution.WINDOWS)])
+    windows = model.statistics.fill_missing(run.inputs[sample(rows_with_features(run), attribution.WINDOWS)])
     background = model.statistics.mean[None]
     if name == "logistic":
         explainer = shap.LinearExplainer(as_logistic(model), background)

@@ -163,7 +163,8 @@ def p_groups_differ(groups: list[Floats]) -> float | None:
         return None
     sizes = np.array([len(group) for group in groups])
     ranks = _with_permutations(stats.rankdata(np.concatenate(groups)), np.random.default_rng(0))
-    rank_sums = np.add.reduceat(ranks, sizes.cumsum() - sizes, axis=1)
+    group_starts = sizes.cumsum() - sizes
+    rank_sums = np.add.reduceat(ranks, group_starts, axis=1)  # One sum for each group, in each permutation.
     return _permutation_p_value((rank_sums**2 / sizes).sum(axis=1))
 
 

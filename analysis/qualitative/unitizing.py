@@ -53,6 +53,7 @@ def _join_overlapping(spans: Ints, coders: int, length: int) -> _Spans:
     starts = (offset + start)[order]
     furthest_end = np.maximum.accumulate((offset + end)[order])
 
+    # A joined span begins with each span that starts after all the earlier ones have ended.
     firsts = np.flatnonzero(np.r_[True, starts[1:] >= furthest_end[:-1]])
     lasts = np.r_[firsts[1:], len(starts)] - 1
     copy, joined_start = np.divmod(starts[firsts], stride)

@@ -214,7 +214,8 @@ def thin(
     keep = gap_follows | np.roll(gap_follows, 1)
     keep[[0, -1]] = True
     for extreme in (np.minimum, np.maximum):
-        extreme_rows = np.flatnonzero(values == extreme.reduceat(values, firsts)[bucket_of_row])
+        extreme_of_bucket = extreme.reduceat(values, firsts)
+        extreme_rows = np.flatnonzero(values == extreme_of_bucket[bucket_of_row])
         is_first_in_bucket = np.r_[True, np.diff(bucket_of_row[extreme_rows]) > 0]
         keep[extreme_rows[is_first_in_bucket]] = True
 

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from explanations.drawing import palette
 from explanations.drawing.figures import feature_panels
 from explanations.methods.attribution import most_influential
-from explanations.methods.inputs import TYPICAL, is_ensemble, judged_rows, model_and_inputs, sample
+from explanations.methods.inputs import MIDDLE_95_PERCENT, is_ensemble, model_and_inputs, rows_with_features, sample
 from pipeline.clock import Times
 from pipeline.predictors.feature_model import FeatureModel
 from pipeline.predictors.protocol import Floats
@@ -22,6 +22,13 @@ FEATURES_DRAWN = 6
 PROBABILITY = "Model output (0 interictal, 1 preictal)"
 MEAN_MARGIN = "Mean margin of the SVMs (above 0 is preictal)"
 _DECILES = np.arange(1, 10) / 10
+# The deciles' ticks stand at this share of a panel's height.
+_TICK_HEIGHT = 0.03
+# These shares of the curves' range are left free. There is more room below, for the ticks.
+_PADDING_BELOW = 0.15
+_PADDING_ABOVE = 0.1
+# This is added on both sides, so that flat curves still have a range.
+_LEAST_PADDING = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +47,7 @@ class Dependence:
 
 @dataclass(frozen=True, eq=False)
 class Ice:
-    """The ICE curves and partial dependence of a model's features, which are drawn in one panel a feature."""
+    """The ICE curves and partial dependence of a model's features, with one panel for each feature."""
 
     times: Times
     """The windows that the individual curves belong to."""
@@ -55,13 +62,15 @@ class Ice:
         for axes, feature in zip(panels, shown, strict=True):
             axes.plot(feature.grid, feature.individual.T, color=palette.INTERICTAL, linewidth=0.6, alpha=0.45)
             axes.plot(feature.grid, feature.average, color=palette.INK, linewidth=2.5)
-            just_above_axis = np.full(len(feature.deciles), 0.03)
+            just_above_axis = np.full(len(feature.deciles), _TICK_HEIGHT)
             axes.plot(feature.deciles, just_above_axis, "|", color=palette.INK, transform=axes.get_xaxis_transform())
         if self.measure != PROBABILITY:
-            # A margin is not bound to 0 to 1. The panels share their height, so setting one sets them all.
-            low, high = np.quantile([feature.individual for feature in shown], TYPICAL)
+            # A margin is not bound to 0 to 1. The panels share their y-axis, so one's limits apply to all.
+            low, high = np.quantile([feature.individual for feature in shown], MIDDLE_95_PERCENT)
             extent = high - low
-            panels[0].set_ylim(low - 0.15 * extent - 0.01, high + 0.1 * extent + 0.01)
+            bottom = low - _PADDING_BELOW * extent - _LEAST_PADDING
+            top = high + _PADDING_ABOVE * extent + _LEAST_PADDING
+            panels[0].set_ylim(bottom, top)
         return figure
 
 
@@ -70,28 +79,30 @@ def explain(run: Run, windows: int = WINDOWS, curves: int = CURVES) -> Ice:
 
     Args:
         run: A run with a model of features.
-        windows: How many test windows, drawn at random, the average is taken over.
+        windows: How many test windows, sampled at random, the average is taken over.
         curves: How many of those windows keep their individual curves.
     """
     model, inputs = model_and_inputs(run)
-    rows = sample(judged_rows(run), windows)
-    values = model.statistics.fill(inputs[rows])
-    drawn = sample(np.arange(len(rows)), curves)
-    positions = list(most_influential(run)[:MOST_FEATURES])
-    quantiles = np.quantile(values[:, positions], [*TYPICAL, *_DECILES], axis=0).T
+    rows = sample(rows_with_features(run), windows)
+    values = model.statistics.fill_missing(inputs[rows])
+    with_curves = sample(np.arange(len(rows)), curves)
     features = []
-    for position, (low, high, *deciles) in zip(positions, quantiles, strict=True):
+    for feature_index in most_influential(run)[:MOST_FEATURES]:
+        low, high = np.quantile(values[:, feature_index], MIDDLE_95_PERCENT)
+        deciles = np.quantile(values[:, feature_index], _DECILES)
         grid = np.linspace(low, high, GRID_POINTS)
-        outputs = _outputs_over_grid(model, values, position, grid)
-        dependence = Dependence(model.features[position], grid, np.array(deciles), outputs[drawn], outputs.mean(axis=0))
+        outputs = _outputs_over_grid(model, values, feature_index, grid)
+        dependence = Dependence(
+            model.features[feature_index], grid, deciles, outputs[with_curves], outputs.mean(axis=0)
+        )
         features.append(dependence)
     measure = MEAN_MARGIN if is_ensemble(model) else PROBABILITY
-    return Ice(run.timeline.times[rows[drawn]], features, measure)
+    return Ice(run.timeline.times[rows[with_curves]], features, measure)
 
 
-def _outputs_over_grid(model: FeatureModel, values: Floats, position: int, grid: Floats) -> Floats:
+def _outputs_over_grid(model: FeatureModel, values: Floats, feature_index: int, grid: Floats) -> Floats:
     """Return the probability, or an ensemble's mean margin, with one feature set to each grid point in each window."""
-    scores = model.scores_over_grid(values, position, grid)
+    scores = model.scores_over_grid(values, feature_index, grid)
     if is_ensemble(model):
         return scores
     # This is the logistic function, and is several times as fast as SciPy's.

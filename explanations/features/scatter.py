@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from explanations.drawing import palette
 from explanations.drawing.figures import feature_panels
 from explanations.methods.attribution import most_influential
-from explanations.methods.inputs import judged_rows, model_and_inputs, sample
+from explanations.methods.inputs import model_and_inputs, rows_with_features, sample
 from explanations.methods.moments import Moment
 from pipeline.periods import Phase
 from pipeline.predictors.protocol import Floats
@@ -78,12 +78,12 @@ def explain(run: Run, moment: Moment | None = None) -> Scatter:
         chosen = sample(candidates, most)
         return Dots(label, colour, run.firing_power[chosen], inputs[chosen][:, positions])
 
-    rows = judged_rows(run)
+    rows = rows_with_features(run)
     phases = run.periods.phase[rows]
     groups = [
         dots("Interictal", palette.INTERICTAL, rows[phases == Phase.INTERICTAL], INTERICTAL_DOTS),
         dots("Preictal", palette.PREICTAL, rows[phases == Phase.PREICTAL], PREICTAL_DOTS),
     ]
     if moment:
-        groups.append(dots("This moment", palette.MOMENT, judged_rows(run, moment.rows(run)), MOMENT_DOTS))
+        groups.append(dots("This moment", palette.MOMENT, rows_with_features(run, moment.rows(run)), MOMENT_DOTS))
     return Scatter([model.features[position] for position in positions], groups, run.settings.threshold)

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from explanations.drawing import palette
 from explanations.drawing.figures import mark_zero, new_figure, set_title, wrapped
 from explanations.methods.attribution import Attribution, overall
-from explanations.methods.inputs import TYPICAL, label_of
+from explanations.methods.inputs import MIDDLE_95_PERCENT, label_of
 from pipeline.predictors.protocol import Floats
 from pipeline.run import Run
 
@@ -64,7 +64,7 @@ def explain(run: Run) -> Shap:
 
 def _axis_range(values: Floats) -> tuple[float, float]:
     """Return a range that holds the typical SHAP values of every feature, with a margin."""
-    typical = np.quantile(values, TYPICAL, axis=0)
+    typical = np.quantile(values, MIDDLE_95_PERCENT, axis=0)
     margin = 0.15 * np.ptp(typical) or 1
     return typical.min() - margin, typical.max() + margin
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explanations.methods.deletion import Deletion, Masks, deletion_check
-from explanations.methods.inputs import TOWARDS, judged_rows, model_and_inputs, sample, score_unit
+from explanations.methods.inputs import TOWARDS, model_and_inputs, rows_with_features, sample, score_unit
 from pipeline.clock import Times
 from pipeline.features.catalogue import Column
 from pipeline.predictors.feature_model import FeatureModel
@@ -90,7 +90,7 @@ def attribute(run: Run, rows: NDArray[np.intp]) -> Attribution:
         InputError: The run has no model of features.
     """
     model, inputs = model_and_inputs(run)
-    windows = model.statistics.fill(inputs[rows])
+    windows = model.statistics.fill_missing(inputs[rows])
     scores = model.score(windows)
     values, base_value = shap_values(model, windows)
 
@@ -113,7 +113,7 @@ def attribute(run: Run, rows: NDArray[np.intp]) -> Attribution:
 @lru_cache(maxsize=4)
 def overall(run: Run) -> Attribution:
     """Return the SHAP values of a random sample of the run's test windows. Several figures share the result."""
-    return attribute(run, sample(judged_rows(run), WINDOWS))
+    return attribute(run, sample(rows_with_features(run), WINDOWS))
 
 
 def most_influential(run: Run) -> Sequence[int]:

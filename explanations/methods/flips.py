@@ -23,7 +23,7 @@ def distances(model: FeatureModel, values: Values) -> Floats:
         where the feature is missing, or where no value in the range of the training windows reverses the call.
     """
     training = model.statistics
-    filled = training.fill(values)
+    filled = training.fill_missing(values)
     needed = model.exact_flips(filled)
     if needed is None:
         needed = _bisect(model, filled, _distances_to_landmarks(model, filled))
@@ -40,19 +40,19 @@ def shorter_way(down_and_up: Floats) -> float:
 
 
 def calls_after_shift(
-    model: FeatureModel, values: Values, position: int, standard_deviations: float
+    model: FeatureModel, values: Values, feature_index: int, standard_deviations: float
 ) -> NDArray[np.bool_]:
-    """Return the model's calls with the feature at `position` shifted in every window.
+    """Return the model's calls with the feature at `feature_index` shifted in every window.
 
     The shift stops at the edge of the training range. A value that is already outside it goes no further out.
     """
     training = model.statistics
     shifted = values.astype(np.float64)
-    actual = shifted[:, position]
-    lowest = np.minimum(actual, training.lowest[position])
-    highest = np.maximum(actual, training.highest[position])
-    shifted[:, position] = (actual + standard_deviations * training.scale[position]).clip(lowest, highest)
-    return model.positive(shifted)
+    actual = shifted[:, feature_index]
+    lowest = np.minimum(actual, training.lowest[feature_index])
+    highest = np.maximum(actual, training.highest[feature_index])
+    shifted[:, feature_index] = (actual + standard_deviations * training.scale[feature_index]).clip(lowest, highest)
+    return model.calls_preictal(shifted)
 
 
 def _distances_to_landmarks(model: FeatureModel, filled: Floats) -> Floats:
@@ -62,33 +62,33 @@ def _distances_to_landmarks(model: FeatureModel, filled: Floats) -> Floats:
     """
     calls = model.score(filled) > 0
     nearest = np.full((*filled.shape, 2), np.inf)
-    for position, scale in enumerate(model.statistics.scale):
-        landmarks = model.landmarks(position)
+    for feature_index, scale in enumerate(model.statistics.scale):
+        landmarks = model.landmarks(feature_index)
         trials = np.repeat(filled, len(landmarks), axis=0)
-        trials[:, position] = np.tile(landmarks, len(filled))
+        trials[:, feature_index] = np.tile(landmarks, len(filled))
         reverses = (model.score(trials) > 0).reshape(len(filled), -1) != calls[:, None]
         # The shape is (windows, landmarks, down and up). A landmark in the opposite direction is at less than 0.
-        offsets = (landmarks - filled[:, position, None])[..., None] * DIRECTIONS / scale
-        nearest[:, position] = np.where(reverses[..., None] & (offsets > 0), offsets, np.inf).min(axis=1)
+        offsets = (landmarks - filled[:, feature_index, None])[..., None] * DIRECTIONS / scale
+        nearest[:, feature_index] = np.where(reverses[..., None] & (offsets > 0), offsets, np.inf).min(axis=1)
     return nearest
 
 
 def _bisect(model: FeatureModel, filled: Floats, upper_bounds: Floats) -> Floats:
     """Narrow every finite distance down to the boundary of the call. Each step scores all the searches together."""
-    rows, positions, sides = np.nonzero(np.isfinite(upper_bounds))
+    rows, feature_indices, sides = np.nonzero(np.isfinite(upper_bounds))
     if not rows.size:
         return upper_bounds
     calls = model.score(filled)[rows] > 0
     trials = filled[rows]
     too_short = np.zeros(len(rows))
-    far_enough = upper_bounds[rows, positions, sides]
+    far_enough = upper_bounds[rows, feature_indices, sides]
     for _ in range(_BISECTIONS):
         middle = (too_short + far_enough) / 2
-        steps = middle * DIRECTIONS[sides] * model.statistics.scale[positions]
-        trials[np.arange(len(rows)), positions] = filled[rows, positions] + steps
+        steps = middle * DIRECTIONS[sides] * model.statistics.scale[feature_indices]
+        trials[np.arange(len(rows)), feature_indices] = filled[rows, feature_indices] + steps
         reverses = (model.score(trials) > 0) != calls
         too_short = np.where(reverses, too_short, middle)
         far_enough = np.where(reverses, middle, far_enough)
     narrowed = upper_bounds.copy()
-    narrowed[rows, positions, sides] = far_enough
+    narrowed[rows, feature_indices, sides] = far_enough
     return narrowed

@@ -13,7 +13,7 @@ from pipeline.predictors.feature_model import FeatureModel
 from pipeline.run import Run
 
 TOWARDS = "← towards interictal      towards preictal →"
-TYPICAL = (0.025, 0.975)
+MIDDLE_95_PERCENT = (0.025, 0.975)
 """Axes span these quantiles, so that a few artefacts do not flatten a plot."""
 FEWEST_DIGITS = 3
 MOST_DIGITS = 7
@@ -44,7 +44,7 @@ def score_unit(model: FeatureModel) -> str:
     return "margin of the middle SVM" if is_ensemble(model) else "log-odds"
 
 
-def judged_rows(run: Run, within: slice = slice(None)) -> NDArray[np.intp]:
+def rows_with_features(run: Run, within: slice = slice(None)) -> NDArray[np.intp]:
     """Return the rows of the test windows, among those `within`, that have at least one of the model's features.
 
     Raises:

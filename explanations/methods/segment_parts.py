@@ -46,7 +46,7 @@ class FeatureParts:
         """Return the features of some segments, at the stage at which they are swapped."""
         raw = self._fitted.problem.values[rows]
         if self._mixed:
-            return self._fitted.preparation.fill(raw)
+            return self._fitted.preparation.fill_missing(raw)
         return self._fitted.preparation(raw)
 
     def predict(self, values: Values) -> Floats:
@@ -58,7 +58,7 @@ class FeatureParts:
     def sizes(self, row: int) -> Floats:
         """Return a segment's features in their own units."""
         preparation = self._fitted.preparation
-        filled = preparation.fill(self._fitted.problem.values[row])
+        filled = preparation.fill_missing(self._fitted.problem.values[row])
         return filled[preparation.kept].astype(np.float64)
 
     def predict_swapped(self, row: int, kept: Masks, background: Rows) -> Floats:

@@ -67,8 +67,13 @@ def changes_between(model: FeatureModel, window: Values, other: Values) -> list[
     sizes = np.nan_to_num((other - window) / model.statistics.scale)
     largest_first = np.argsort(-np.abs(sizes), kind="stable")
     return [
-        Change(model.features[position], float(window[position]), float(other[position]), float(sizes[position]))
-        for position in largest_first[: np.count_nonzero(sizes)]
+        Change(
+            model.features[feature_index],
+            float(window[feature_index]),
+            float(other[feature_index]),
+            float(sizes[feature_index]),
+        )
+        for feature_index in largest_first[: np.count_nonzero(sizes)]
     ]
 
 
@@ -126,23 +131,23 @@ def explain(run: Run, moment: moments.Moment | None = None) -> Counterfactual:
     if np.isnan(window).all():
         return Counterfactual(time, power, "missing", [])
 
-    (is_preictal,) = model.positive(window[None])
+    (is_preictal,) = model.calls_preictal(window[None])
     (distances,) = flips.distances(model, window[None])
     changes = []
-    for position in np.flatnonzero(np.isfinite(distances).any(axis=1)).tolist():
-        changed = _with_feature_moved(model, window, position, flips.shorter_way(distances[position]))
-        (becomes_preictal,) = model.positive(changed[None])
+    for feature_index in np.flatnonzero(np.isfinite(distances).any(axis=1)).tolist():
+        changed = _with_feature_moved(model, window, feature_index, flips.shorter_way(distances[feature_index]))
+        (becomes_preictal,) = model.calls_preictal(changed[None])
         if becomes_preictal != is_preictal:
             changes += changes_between(model, window, changed)
     changes.sort(key=lambda change: abs(change.standard_deviations))
     return Counterfactual(time, power, call_in_words(is_preictal), changes)
 
 
-def _with_feature_moved(model: FeatureModel, window: Values, position: int, standard_deviations: float) -> Values:
+def _with_feature_moved(model: FeatureModel, window: Values, feature_index: int, standard_deviations: float) -> Values:
     """Return a copy of a window in which one feature has moved to a round number within the training range."""
     training = model.statistics
     changed = window.astype(np.float64)
-    actual = changed[position]
-    needed = rounded_away(actual + standard_deviations * training.scale[position], actual)
-    changed[position] = np.clip(needed, training.lowest[position], training.highest[position])
+    actual = changed[feature_index]
+    needed = rounded_away(actual + standard_deviations * training.scale[feature_index], actual)
+    changed[feature_index] = np.clip(needed, training.lowest[feature_index], training.highest[feature_index])
     return changed

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from explanations.drawing.figures import NONE_FOUND, Section, text_figure
 from explanations.methods import moments
-from explanations.methods.inputs import call_in_words, judged_rows, model_and_inputs, rounded_away
+from explanations.methods.inputs import call_in_words, model_and_inputs, rounded_away, rows_with_features
 from explanations.methods.randomness import seeded_global_generators
 from explanations.moments.counterfactual import Change, changes_between
 from pipeline.clock import Time, plain
@@ -84,12 +84,12 @@ def explain(run: Run, moment: moments.Moment | None = None, seconds: float = DEA
     """
     model, inputs = model_and_inputs(run)
     row = moments.or_first(run, moment).key_row(run)
-    (window,) = inputs[judged_rows(run, slice(row, row + 1))]
-    (is_preictal,) = model.positive(window[None])
+    (window,) = inputs[rows_with_features(run, slice(row, row + 1))]
+    (is_preictal,) = model.calls_preictal(window[None])
     alternatives = []
     for proposal in _ask_dice(model, window, seconds):
         is_moved, changed = _apply_proposal(model, window, proposal)
-        (becomes_preictal,) = model.positive(changed[None])
+        (becomes_preictal,) = model.calls_preictal(changed[None])
         if becomes_preictal != is_preictal and is_moved.sum() <= MOST_CHANGES:
             alternatives.append(changes_between(model, window, changed))
     return Dice(run.timeline.times[row], call_in_words(is_preictal), _smallest_distinct(alternatives))
@@ -103,7 +103,7 @@ def _apply_proposal(model: FeatureModel, window: Values, proposal: Floats) -> tu
     """Return which features a standardised proposal means to move, and the window with those at round numbers."""
     training = model.statistics
     is_moved = (np.abs(proposal - training.standardise(window)) > _ROUNDING_ERROR) & ~np.isnan(window)
-    rounded = np.array(list(map(rounded_away, _in_own_units(model, proposal), training.fill(window))))
+    rounded = np.array(list(map(rounded_away, _in_own_units(model, proposal), training.fill_missing(window))))
     return is_moved, np.where(is_moved, rounded.clip(training.lowest, training.highest), window)
 
 

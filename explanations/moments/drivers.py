@@ -8,7 +8,7 @@ from explanations.drawing.figures import new_figure, push_bars, set_title
 from explanations.methods import moments
 from explanations.methods.attribution import WINDOWS, attribute, channel_of
 from explanations.methods.circumstances import Circumstances, describe
-from explanations.methods.inputs import judged_rows, label_of, sample
+from explanations.methods.inputs import label_of, rows_with_features, sample
 from pipeline.patient import Patient
 from pipeline.predictors.protocol import Floats
 from pipeline.run import Run
@@ -46,7 +46,7 @@ def explain(run: Run, moment: moments.Moment | None = None, patient: Patient | N
     With the `patient`, the note also says which artefacts were flagged.
     """
     moment = moments.or_first(run, moment)
-    rows = sample(judged_rows(run, moment.rows_behind_peak(run)), WINDOWS)
+    rows = sample(rows_with_features(run, moment.rows_behind_peak(run)), WINDOWS)
     attribution = attribute(run, rows)
     circumstances = describe(run, moment, patient)
     opening = f"The Firing Power of this moment ({moment.when}) came from {circumstances.windows} windows."

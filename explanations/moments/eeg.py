@@ -193,5 +193,7 @@ def _thinned(trace: Trace) -> Trace:
         return Trace(trace.name, trace.rate, values.round(1))
     run_length = math.ceil(2 * len(values) / MAX_POINTS)
     firsts = np.arange(0, len(values), run_length)
-    extremes = np.column_stack([np.minimum.reduceat(values, firsts), np.maximum.reduceat(values, firsts)])
+    lowest_of_run = np.minimum.reduceat(values, firsts)
+    highest_of_run = np.maximum.reduceat(values, firsts)
+    extremes = np.column_stack([lowest_of_run, highest_of_run])
     return Trace(trace.name, 2 * trace.rate / run_length, extremes.ravel().round(1))

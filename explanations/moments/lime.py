@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from explanations.drawing.figures import new_figure, push_bars, set_title
 from explanations.methods import moments
 from explanations.methods.deletion import Masks
-from explanations.methods.inputs import TOWARDS, judged_rows, label_with_amount, model_and_inputs, score_unit
+from explanations.methods.inputs import TOWARDS, label_with_amount, model_and_inputs, rows_with_features, score_unit
 from explanations.methods.surrogates import Surrogate, fit_by_masking
 from pipeline.clock import Time, plain
 from pipeline.predictors.protocol import Floats
@@ -51,7 +51,7 @@ def explain(run: Run, moment: moments.Moment | None = None) -> Lime:
     """Fit LIME to the key window of `moment`, or of the first moment that is proposed."""
     model, inputs = model_and_inputs(run)
     row = moments.or_first(run, moment).key_row(run)
-    (window,) = model.statistics.fill(inputs[judged_rows(run, slice(row, row + 1))])
+    (window,) = model.statistics.fill_missing(inputs[rows_with_features(run, slice(row, row + 1))])
 
     def score_masked(kept: Masks) -> Floats:
         return model.score(np.where(kept, window, model.statistics.mean))

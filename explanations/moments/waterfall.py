@@ -9,7 +9,7 @@ from explanations.drawing import palette
 from explanations.drawing.figures import labelled_bars, mark_zero, new_figure, push_colour, set_title
 from explanations.methods import moments
 from explanations.methods.attribution import Attribution, attribute
-from explanations.methods.inputs import judged_rows, label_with_amount
+from explanations.methods.inputs import label_with_amount, rows_with_features
 from pipeline.clock import plain
 from pipeline.run import Run
 
@@ -61,5 +61,5 @@ class Waterfall(Attribution):
 def explain(run: Run, moment: moments.Moment | None = None) -> Waterfall:
     """Return the SHAP values of the key window of `moment`, or of the first moment that is proposed."""
     row = moments.or_first(run, moment).key_row(run)
-    attribution = attribute(run, judged_rows(run, slice(row, row + 1)))
+    attribution = attribute(run, rows_with_features(run, slice(row, row + 1)))
     return Waterfall(**vars(attribution))

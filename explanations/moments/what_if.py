@@ -1,8 +1,12 @@
-"""Counterfactuals of a whole moment: for its windows, for its alarm, and the nearest real interictal window."""
+"""Counterfactuals of a whole moment: for its windows, for its alarm, and the nearest real interictal window.
+
+A moment's key window is the one that stands for it where a single window is needed. `Moment.key_row` chooses it.
+"""
 
 import math
 from bisect import bisect_left
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -14,10 +18,10 @@ from explanations.methods.inputs import (
     MOST_DIGITS,
     amount,
     call_in_words,
-    judged_rows,
     label_of,
     model_and_inputs,
     rounded_away,
+    rows_with_features,
     sample,
 )
 from explanations.moments.counterfactual import Change, changes_between
@@ -44,8 +48,13 @@ class Shift:
     change: float
     """The shift in the feature's own unit."""
     standard_deviations: float
+    """The same shift in standard deviations of the training windows. Both are negative for a fall."""
     result: float
-    """What predicting again gave: how many windows it reverses or, for an alarm, the highest Firing Power left."""
+    """What predicting again with this shift gave.
+
+    In `WhatIf.top` it is the number of windows whose call was reversed. In `WhatIf.alarm` it is the peak of Firing
+    Power that was left, from 0 to 1.
+    """
 
     @property
     def in_words(self) -> str:
@@ -63,8 +72,9 @@ class WhatIf:
     """What would have changed a moment, which is shown as up to three short lists."""
 
     when: str
+    """The moment's span in words, such as "2024-01-31 13:25 to 14:05"."""
     called: str
-    """The call that is to be reversed."""
+    """The call that is to be reversed, which is "preictal" or "interictal"."""
     windows: int
     """How many of the moment's windows had that call."""
     top: list[Shift]
@@ -72,6 +82,7 @@ class WhatIf:
     alarm: list[Shift] | None
     """The smallest shifts that prevent the alarm. It is None if Firing Power stayed under the threshold anyway."""
     nearest_time: Time | None
+    """The time of the real interictal window that is most like the key window, or None if there is none."""
     nearest: list[Change]
     """The largest differences between the key window and the real interictal window at `nearest_time`."""
 
@@ -90,6 +101,16 @@ class WhatIf:
 
     def draw(self) -> Figure:
         return text_figure(self.sections)
+
+
+class _Candidate(NamedTuple):
+    """A shift of one feature that should prevent an alarm, before it is rounded and tried on the model."""
+
+    distance: float
+    """How far the feature moves, in standard deviations. It comes first, so that candidates sort by it."""
+    feature_index: int
+    direction: float
+    """It is -1 for down and 1 for up."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,15 +144,21 @@ class _HighStretch:
 
 
 def explain(run: Run, moment: moments.Moment | None = None) -> WhatIf:
-    """Find what would have changed `moment`, or the first moment that is proposed.
+    """Find what would have changed a moment.
 
     If its Firing Power passed the threshold, its preictal calls are to be reversed. Otherwise its interictal ones are.
+
+    Args:
+        run: A run with a model of features.
+        moment: By default it is the first that `moments.propose` lists, which is a false alarm if the run has one.
     """
     moment = moments.or_first(run, moment)
     model, inputs = model_and_inputs(run)
     is_high = moment.is_high(run)
-    rows = judged_rows(run, moment.rows(run))
-    rows_to_reverse = sample(rows[model.positive(inputs[rows]) == is_high], MAX_WINDOWS)
+    rows = rows_with_features(run, moment.rows(run))
+    is_called_preictal = model.calls_preictal(inputs[rows])
+    has_call_to_reverse = is_called_preictal if is_high else ~is_called_preictal
+    rows_to_reverse = sample(rows[has_call_to_reverse], MAX_WINDOWS)
     nearest_time, nearest_changes = _nearest_interictal(run, moment)
     return WhatIf(
         when=moment.when,
@@ -153,19 +180,23 @@ def top_shifts(run: Run, rows: NDArray[np.intp]) -> list[Shift]:
     if not rows.size:
         return []
     values = inputs[rows]
-    calls = model.positive(values)
+    calls = model.calls_preictal(values)
     half = math.ceil(len(rows) / 2)
-    # The shape is (features, down and up).
-    median_distances = np.partition(flips.distances(model, values), half - 1, axis=0)[half - 1]
+    distances = flips.distances(model, values)
+    # A shift reverses every window whose own distance is no larger. So the shift that reverses half of the windows is
+    # the distance with the rank `half`, which `partition` finds without sorting. The shape is (features, down and up).
+    distances_for_half = np.partition(distances, half - 1, axis=0)[half - 1]
+    easiest_first = np.argsort(distances_for_half.min(axis=1), kind="stable").tolist()
     shifts: list[Shift] = []
-    for position in np.argsort(median_distances.min(axis=1), kind="stable").tolist():
-        size = flips.shorter_way(median_distances[position])
-        if len(shifts) == SHOWN or not np.isfinite(size):
+    for feature_index in easiest_first:
+        signed_sds = flips.shorter_way(distances_for_half[feature_index])
+        if len(shifts) == SHOWN or not np.isfinite(signed_sds):
             break
-        size = _rounded_shift(model, position, size)
-        reversed_count = int((flips.calls_after_shift(model, values, position, size) != calls).sum())
+        signed_sds = _rounded_shift(model, feature_index, signed_sds)
+        new_calls = flips.calls_after_shift(model, values, feature_index, signed_sds)
+        reversed_count = int((new_calls != calls).sum())
         if reversed_count >= half:
-            shifts.append(_shift(model, values, position, size, reversed_count))
+            shifts.append(_describe_shift(model, values, feature_index, signed_sds, reversed_count))
     return shifts
 
 
@@ -174,15 +205,16 @@ def _shifts_against_alarm(run: Run, moment: moments.Moment) -> list[Shift]:
     model, _ = model_and_inputs(run)
     stretch = _high_stretch(run, moment.peak(run))
     shifts: dict[int, Shift] = {}
-    for distance, position, side in _candidates_against_alarm(model, stretch):
+    for distance, feature_index, direction in _candidates_against_alarm(model, stretch):
         if len(shifts) == SHOWN:
             break
-        if position in shifts:
+        if feature_index in shifts:
             continue
-        size = _rounded_shift(model, position, distance * DIRECTIONS[side])
-        peak = stretch.highest_power(flips.calls_after_shift(model, stretch.values, position, size))
+        signed_sds = _rounded_shift(model, feature_index, distance * direction)
+        new_calls = flips.calls_after_shift(model, stretch.values, feature_index, signed_sds)
+        peak = stretch.highest_power(new_calls)
         if peak <= run.settings.threshold:
-            shifts[position] = _shift(model, stretch.values, position, size, peak)
+            shifts[feature_index] = _describe_shift(model, stretch.values, feature_index, signed_sds, peak)
     return list(shifts.values())
 
 
@@ -192,42 +224,47 @@ def _high_stretch(run: Run, peak: int) -> _HighStretch:
     A shift has to cover all of that time, or the alarm would only come later.
     """
     _, inputs = model_and_inputs(run)
-    # The rows just outside the test period count as low, so that there is a low row on each side of the peak.
-    low_rows = np.flatnonzero(np.r_[True, run.firing_power <= run.settings.threshold, True]) - 1
-    first_high = low_rows[low_rows < peak][-1] + 1
-    stop = low_rows[low_rows > peak][0]
-    start = moments.ending_at(run, run.timeline.times[first_high]).rows(run).start
-    rows = slice(start, stop)
+    low_rows = np.flatnonzero(run.firing_power <= run.settings.threshold)
+    # If Firing Power is high up to an end of the test period, the row just outside it counts as low.
+    last_low_before = low_rows[low_rows < peak].max(initial=-1)
+    first_low_after = low_rows[low_rows > peak].min(initial=len(run.firing_power))
+    # Firing Power counts the calls of one preictal period, so the stretch starts that long before it became high.
+    became_high = run.timeline.times[last_low_before + 1]
+    lead_up = moments.ending_at(run, became_high)
+    rows = slice(lead_up.rows(run).start, first_low_after)
     return _HighStretch(run, run.timeline.part(rows), inputs[rows])
 
 
-def _candidates_against_alarm(model: FeatureModel, stretch: _HighStretch) -> list[tuple[float, int, int]]:
-    """Return each shift that should prevent the alarm, smallest first, as its distance, feature and side."""
-    calls = model.positive(stretch.values)
+def _candidates_against_alarm(model: FeatureModel, stretch: _HighStretch) -> list[_Candidate]:
+    """Return each shift that should prevent the alarm, smallest first."""
+    calls = model.calls_preictal(stretch.values)
     preictal_rows = np.flatnonzero(calls)
     distances = np.zeros((len(calls), len(model.features), len(DIRECTIONS)))
     for first in range(0, len(preictal_rows), MAX_WINDOWS):
         batch = preictal_rows[first : first + MAX_WINDOWS]
         distances[batch] = flips.distances(model, stretch.values[batch])
     candidates = []
-    for position, side in np.ndindex(distances.shape[1:]):
-        distance = stretch.smallest_sufficient(distances[:, position, side], calls)
+    for feature_index, side in np.ndindex(distances.shape[1:]):
+        distance = stretch.smallest_sufficient(distances[:, feature_index, side], calls)
         if distance is not None:
-            candidates.append((distance, position, side))
+            candidates.append(_Candidate(distance, feature_index, DIRECTIONS[side]))
     return sorted(candidates)
 
 
-def _rounded_shift(model: FeatureModel, position: int, standard_deviations: float) -> float:
+def _rounded_shift(model: FeatureModel, feature_index: int, standard_deviations: float) -> float:
     """Enlarge a shift, in standard deviations, until it is a round number in the feature's own unit."""
-    scale = model.statistics.scale[position]
-    return float(rounded_away(standard_deviations * scale, 0) / scale)
+    scale = model.statistics.scale[feature_index]
+    return float(rounded_away(standard_deviations * scale, origin=0) / scale)
 
 
-def _shift(model: FeatureModel, values: Values, position: int, standard_deviations: float, result: float) -> Shift:
+def _describe_shift(
+    model: FeatureModel, values: Values, feature_index: int, standard_deviations: float, result: float
+) -> Shift:
+    """Return a shift that was tried on the windows `values`, with the feature's name and in its own unit."""
     return Shift(
-        column=model.features[position],
-        typical=float(np.nanmedian(values[:, position])),
-        change=standard_deviations * model.statistics.scale[position],
+        column=model.features[feature_index],
+        typical=float(np.nanmedian(values[:, feature_index])),
+        change=standard_deviations * model.statistics.scale[feature_index],
         standard_deviations=standard_deviations,
         result=result,
     )
@@ -242,7 +279,7 @@ def _nearest_interictal(run: Run, moment: moments.Moment) -> tuple[Time | None, 
     model, inputs = model_and_inputs(run)
     window = inputs[moment.key_row(run)]
     is_known = ~np.isnan(window)
-    is_candidate = (run.periods.phase == Phase.INTERICTAL) & ~model.positive(inputs)
+    is_candidate = (run.periods.phase == Phase.INTERICTAL) & ~model.calls_preictal(inputs)
     is_candidate &= ~np.isnan(inputs[:, is_known]).any(axis=1)
     is_candidate[moment.rows(run)] = False
     if not is_candidate.any() or not is_known.any():

@@ -15,7 +15,8 @@ from pipeline.periods import Periods, lead_seizures, split
 from pipeline.settings import Settings
 from pipeline.timeline import Seizure, Span, Timeline
 
-# These are the roles that a seizure can have. A usable one is just LEAD if the patient cannot be trained.
+# These are the roles that a seizure can have. A lead seizure with recorded preictal time either TRAINS or TESTS.
+# If the patient cannot be trained, there is no such split, and it is shown as LEAD.
 TRAINS = "Lead seizure, trains"
 TESTS = "Lead seizure, tests"
 LEAD = "Lead seizure"
@@ -36,6 +37,9 @@ _RECORDING_BAND = (1.58, 1.82)
 _SLEEP_ROW = 1.3
 _SLEEP_BAND = (1.18, 1.42)
 _TOP = 2.3
+_SPACE_BELOW_LOWEST_ROW = 0.2
+_MARGINS_IN_SPAN = 80
+"""The margin on each side is the whole span divided by this, so that a mark at either end is not cut in half."""
 
 _QUALITY_MINUTES = 10
 _FEWEST_QUALITY_POINTS = 100
@@ -55,6 +59,8 @@ class Overview:
 def overview(timeline: Timeline, settings: Settings) -> Overview:
     """Return the role that each of a patient's seizures would have in training with these settings."""
     seizures = timeline.history.seizures
+    # The targets are the lead seizures with recorded preictal time. The shortest seizure occurrence period (SOP) is the
+    # strictest test of that, since every longer preictal period contains it.
     usable = Periods(timeline, settings, min(settings.sop_grid)).targets
     # Each update overwrites the role of a narrower group of seizures.
     roles = dict.fromkeys(seizures, NOT_LEAD)
@@ -111,7 +117,7 @@ def explain(timeline: Timeline, settings: Settings, flags: NDArray[np.uint8] | N
         start=whole.start,
         end=whole.end,
         y_label="",
-        y_range=(lowest_tick - 0.2, _TOP),
+        y_range=(lowest_tick - _SPACE_BELOW_LOWEST_ROW, _TOP),
         y_ticks=ticks,
         lines=lines,
         bands=bands,
@@ -123,28 +129,34 @@ def explain(timeline: Timeline, settings: Settings, flags: NDArray[np.uint8] | N
 def _whole_span(timeline: Timeline) -> Span:
     """Return a span that holds the recording and every seizure, with a small margin on each side."""
     times = [timeline.start, timeline.end, *(seizure.onset for seizure in timeline.history.seizures)]
-    margin = (max(times) - min(times)) // 80
+    margin = (max(times) - min(times)) // _MARGINS_IN_SPAN
     return Span(min(times) - margin, max(times) + margin, "Everything")
 
 
 def _quality_lines(timeline: Timeline, flags: NDArray[np.uint8]) -> list[Line]:
-    """Return a line for each flag that occurs: the share of windows that have it on any channel, in short steps."""
+    """Return a line for each flag that occurs: the share of windows that have it on any channel.
+
+    Each point stands for a bucket of consecutive windows. A bucket ends after one step of time, and at each gap.
+    """
     duration = timeline.end - timeline.start
     step = min(minutes(_QUALITY_MINUTES), duration // _FEWEST_QUALITY_POINTS)
     step = max(step, duration // _MOST_QUALITY_POINTS)
     gap_follows = timeline.gap_follows()
-    firsts = bucket_starts((timeline.times - timeline.start) // step, gap_follows)
-    lasts = np.r_[firsts[1:], len(gap_follows)] - 1
+    first_rows = bucket_starts((timeline.times - timeline.start) // step, gap_follows)
+    windows_in_bucket = np.diff(first_rows, append=len(timeline.times))
+    last_rows = first_rows + windows_in_bucket - 1
     # Each bucket is drawn at its last window, and an extra point with a NaN breaks the line at each gap.
-    breaks = np.flatnonzero(gap_follows[lasts]) + 1
-    times = np.insert(timeline.times[lasts], breaks, timeline.times[gap_follows])
+    points_after_gaps = np.flatnonzero(gap_follows[last_rows]) + 1
+    times = np.insert(timeline.times[last_rows], points_after_gaps, timeline.times[gap_follows])
 
     on_any_channel = np.bitwise_or.reduce(flags, axis=1)
     lines = []
     for flag in Flag:
         is_flagged = (on_any_channel & np.uint8(flag)) > 0
-        shares = np.add.reduceat(is_flagged, firsts) / (lasts - firsts + 1)
+        flagged_in_bucket = np.add.reduceat(is_flagged, first_rows)
+        shares = flagged_in_bucket / windows_in_bucket
         if shares.any():
             name = str(flag.name).capitalize()
-            lines.append(Line(name, palette.FLAGS[name], times, np.insert(shares.round(3), breaks, np.nan)))
+            heights = np.insert(shares.round(3), points_after_gaps, np.nan)
+            lines.append(Line(name, palette.FLAGS[name], times, heights))
     return lines

@@ -53,13 +53,13 @@ class TrainingStatistics:
         """Return the statistics of the first `count` features."""
         return type(self)(*(getattr(self, field.name)[:count] for field in fields(self)))
 
-    def fill(self, values: Values) -> Floats:
+    def fill_missing(self, values: Values) -> Floats:
         """Put the training median where a feature is missing."""
         return np.where(np.isnan(values), self.median, values)
 
     def standardise(self, values: Values) -> Floats:
         """Fill in missing values, and return each as standard deviations from its training mean."""
-        return (self.fill(values) - self.mean) / self.scale
+        return (self.fill_missing(values) - self.mean) / self.scale
 
     def to_json(self) -> dict[str, Any]:
         return {field.name: np.asarray(getattr(self, field.name)).tolist() for field in fields(self)}
@@ -97,6 +97,7 @@ class FeatureModel:
         if margins.shape[1] == 1:
             return margins[:, 0]
         middle = margins.shape[1] // 2
+        # `partition` puts each window's middle margin in its sorted place, and is quicker than a full sort.
         return np.partition(margins, middle, axis=1)[:, middle]
 
     def calls(self, values: Values) -> NDArray[np.bool_]:
@@ -104,18 +105,18 @@ class FeatureModel:
         recorded = ~np.isnan(values).all(axis=1, keepdims=True)
         return np.asarray((self.margins(values) > 0) & recorded)
 
-    def positive(self, values: Values) -> NDArray[np.bool_]:
+    def calls_preictal(self, values: Values) -> NDArray[np.bool_]:
         """Return whether the majority of the members calls each window preictal."""
         return majority(self.calls(values))
 
-    def landmarks(self, position: int) -> Floats:
-        """Return sorted values of the feature at `position` that are close enough to show every change of call.
+    def landmarks(self, feature_index: int) -> Floats:
+        """Return sorted values of the feature at `feature_index` that are close enough to show every change of call.
 
         They cover its training range, and lie a quarter of a standard deviation apart within four of the mean.
         """
-        low = self.statistics.lowest[position]
-        high = self.statistics.highest[position]
-        near_mean = self.statistics.mean[position] + np.linspace(-4, 4, 33) * self.statistics.scale[position]
+        low = self.statistics.lowest[feature_index]
+        high = self.statistics.highest[feature_index]
+        near_mean = self.statistics.mean[feature_index] + np.linspace(-4, 4, 33) * self.statistics.scale[feature_index]
         return np.unique(np.r_[near_mean.clip(low, high), np.linspace(low, high, 16)])
 
     @property
@@ -142,15 +143,15 @@ class FeatureModel:
         """Return the scores as one feature after another, in `order`, goes from its mean to each window's value."""
         windows = np.tile(self.statistics.mean, (len(filled), 1))
         scores = []
-        for position in order:
-            windows[:, position] = filled[:, position]
+        for feature_index in order:
+            windows[:, feature_index] = filled[:, feature_index]
             scores.append(self.score(windows))
         return np.column_stack(scores)
 
-    def scores_over_grid(self, filled: Floats, position: int, grid: Floats) -> Floats:
-        """Return each window's score (in rows) with the feature at `position` set to each value of `grid`."""
+    def scores_over_grid(self, filled: Floats, feature_index: int, grid: Floats) -> Floats:
+        """Return each window's score (in rows) with the feature at `feature_index` set to each value of `grid`."""
         tried = np.repeat(filled, len(grid), axis=0)
-        tried[:, position] = np.tile(grid, len(filled))
+        tried[:, feature_index] = np.tile(grid, len(filled))
         return self.score(tried).reshape(len(filled), -1)
 
     def votes(self, patient: "Patient", rows: slice, progress: Progress) -> NDArray[np.bool_]:

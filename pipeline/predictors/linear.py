@@ -70,12 +70,12 @@ class LinearModel(FeatureModel):
         steps = self.statistics.standardise(filled)[:, order, None] * self.weights.T[order]
         return np.asarray(np.median(steps.cumsum(axis=1) + self.intercepts, axis=2))
 
-    def scores_over_grid(self, filled: Floats, position: int, grid: Floats) -> Floats:
+    def scores_over_grid(self, filled: Floats, feature_index: int, grid: Floats) -> Floats:
         """Return each window's score over a grid of one feature. An ensemble gives its mean margin, a straight line."""
         slopes = self.slopes.mean(axis=0)
         margins = (filled - self.statistics.mean) @ slopes + self.intercepts.mean()
-        without_feature = margins - filled[:, position] * slopes[position]
-        return without_feature[:, None] + grid * slopes[position]
+        without_feature = margins - filled[:, feature_index] * slopes[feature_index]
+        return without_feature[:, None] + grid * slopes[feature_index]
 
     def save(self, folder: Path) -> dict[str, Any]:
         return {

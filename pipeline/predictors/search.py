@@ -49,7 +49,7 @@ def fit_on_best_features(data: TrainingData, progress: Progress, fitter: Fitter)
         held_out = data.values[stretch][:, ranking.best[: max(k_grid)]]
         trials = []
         for k, model in zip(k_grid, _fit_models(data, fitter, sop, ranking, k_grid), strict=True):
-            score = window_score(model.positive(held_out[:, :k]), data.phases[sop][stretch])
+            score = window_score(model.calls_preictal(held_out[:, :k]), data.phases[sop][stretch])
             trials.append(Trial(sop, k, float(score)))
         return trials
 

@@ -39,20 +39,20 @@ class TreeModel(FeatureModel):
 
     @cached_property
     def _splits(self) -> list[tuple[int, float]]:
-        """Each split of every tree is a feature's position and a standardised threshold."""
+        """Each split of every tree is a feature's index and a standardised threshold."""
         splits = []
         for tree in json.loads(self.trees)["learner"]["gradient_booster"]["model"]["trees"]:
             nodes = zip(tree["split_indices"], tree["split_conditions"], tree["left_children"], strict=True)
             # A leaf has no child, which XGBoost writes as -1.
-            splits += [(position, threshold) for position, threshold, child in nodes if child >= 0]
+            splits += [(feature_index, threshold) for feature_index, threshold, child in nodes if child >= 0]
         return splits
 
-    def landmarks(self, position: int) -> Floats:
+    def landmarks(self, feature_index: int) -> Floats:
         """Return the ends of a feature's training range, and one value between each two of its splits."""
         statistics = self.statistics
-        standardised = np.array([threshold for feature, threshold in self._splits if feature == position])
-        thresholds = standardised * statistics.scale[position] + statistics.mean[position]
-        edges = np.unique(np.r_[statistics.lowest[position], thresholds, statistics.highest[position]])
+        standardised = np.array([threshold for feature, threshold in self._splits if feature == feature_index])
+        thresholds = standardised * statistics.scale[feature_index] + statistics.mean[feature_index]
+        edges = np.unique(np.r_[statistics.lowest[feature_index], thresholds, statistics.highest[feature_index]])
         midpoints = (edges[:-1] + edges[1:]) / 2
         return np.r_[edges[:1], midpoints, edges[-1:]]
 

@@ -59,7 +59,8 @@ def _log_spectrum(centred: F32) -> F32:
     tapered = centred[:, None] * _tapers(centred.shape[1])
     power = (np.abs(scipy.fft.rfft(tapered)) ** 2).mean(axis=1)
     bin_starts = np.unique(np.linspace(0, power.shape[1], SPECTRUM_BINS, endpoint=False).astype(int))
-    return np.log(np.add.reduceat(power, bin_starts, axis=1) + _TINY)
+    power_in_bin = np.add.reduceat(power, bin_starts, axis=1)
+    return np.log(power_in_bin + _TINY)
 
 
 @cache

@@ -43,12 +43,12 @@ class Preparation:
     kept: Rows
     mixer: Any = None
 
-    def fill(self, values: Values) -> Values:
+    def fill_missing(self, values: Values) -> Values:
         """Put the training median where a value is missing."""
         return np.where(np.isnan(values), self.median, values)
 
     def __call__(self, values: Values) -> Values:
-        values = self.fill(values)
+        values = self.fill_missing(values)
         if self.scaler:
             values = self.scaler.transform(values)
         values = values[:, self.kept]
@@ -76,7 +76,7 @@ def prepare(values: Values, labels: Rows, settings: SegmentSettings) -> Preparat
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # A column may be missing altogether.
         median = np.nan_to_num(np.nanmedian(values[::spacing], axis=0))
     all_columns = np.arange(values.shape[1])
-    filled = Preparation(median, None, all_columns).fill(values)
+    filled = Preparation(median, None, all_columns).fill_missing(values)
     if (filled == filled[0]).all():
         raise InputError("Every feature is constant or missing in the training segments. Check the columns.")
 

@@ -106,7 +106,15 @@ in_study = requires(Right.VIEW)
 
 @contextmanager
 def locked_for(user: User | Guest, study: Study, needs: Right) -> Iterator[None]:
-    """Open a transaction for a write to a study, once the user has the right to it and their page is not stale."""
+    """Open a transaction for a write to a study, once the user has the right to it and their page is not stale.
+
+    This logs nothing, so nearly every write should use `change` instead. It is for a write that can have no log entry,
+    such as removing the study along with its log.
+
+    Raises:
+        PermissionDenied: The user lacks the right.
+        StalePage: `guarded_write` found that the form showed values that have changed since.
+    """
     with transaction.atomic():
         _lock(study)
         if not _may_write(user, study, needs):
@@ -140,8 +148,9 @@ def change(
         reason: The user's own words on why, if they gave any.
 
     Yields:
-        The unsaved log entry. The block must call its `about` with the row that changed. If the block also calls
-        `remember` or `made`, the change can be undone.
+        The unsaved log entry. The block must call `entry.about(row)`, to say which row the entry is about. So that
+        the change can be undone, it may also call `entry.remember(row)` before it edits or deletes a row, and
+        `entry.made(row)` after it creates one.
 
     Raises:
         PermissionDenied: The user lacks the right.

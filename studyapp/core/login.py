@@ -17,6 +17,8 @@ MOST_FOR_BOTH = 10
 """The failures allowed in a period for one account from one address."""
 MOST_FOR_EITHER = 100
 """The failures allowed for an account, or an address. It is higher, so that one guesser cannot lock everyone out."""
+_ADDRESS_LENGTH = 60
+"""The size of the column `LoginAttempt.address`. An address is cut to it, since PostgreSQL refuses a longer value."""
 
 
 def forget_attempts(username: str) -> None:
@@ -43,7 +45,7 @@ class LimitedForm(AuthenticationForm):
     def clean(self) -> dict[str, Any]:
         assert self.request
         account = _account_key(self.cleaned_data.get("username", ""))
-        address = self.request.META["REMOTE_ADDR"][:60]
+        address = self.request.META["REMOTE_ADDR"][:_ADDRESS_LENGTH]
         LoginAttempt.objects.filter(time__lt=timezone.now() - PERIOD).delete()
         # The attempt is stored first, so that guesses sent at once count each other.
         attempt = LoginAttempt.objects.create(account=account, address=address)

@@ -112,7 +112,7 @@ def import_task(job_id: int, import_id: int) -> None:
             datasets = import_path(row.user, path, row.options, progress)
         except InputError as error:
             if row.uploaded:
-                raise uploads.without_folder(error, path) from None
+                raise uploads.hide_folder_in_error(error, path) from None
             raise
         row.patients.set(dataset.patient for dataset in datasets)
 

@@ -36,11 +36,11 @@ def receive(files: Sequence[UploadedFile]) -> Path:
                 try:
                     EdfFile(path).remove_identity()
                 except InputError as error:
-                    raise without_folder(error, draft) from None
+                    raise hide_folder_in_error(error, draft) from None
     return folder
 
 
-def without_folder(error: InputError, folder: Path) -> InputError:
+def hide_folder_in_error(error: InputError, folder: Path) -> InputError:
     """Put an error's message in terms of the files that the user chose, without the folder that holds them here."""
     message = str(error).replace(f"{folder}{os.sep}", "")
     return InputError(message.replace(str(folder), "The upload"))

@@ -26,16 +26,27 @@ from studyapp.segments import actions
 def start_import(
     user: User, upload: UploadedFile | None, patients: Sequence[Patient], path: str = "", **options: Any
 ) -> SegmentImport:
-    """Queue the reading of segments from an upload or a path on the server, or their cutting from patients."""
+    """Queue a job that makes a set of segments from exactly one of `upload`, `patients` and `path`.
+
+    Args:
+        user: Who imports, and so owns the segments.
+        upload: A file of segments that came through the browser.
+        patients: Patients whose recordings are to be cut into segments.
+        path: A file or folder of segments on the server.
+        options: Keyword arguments for `actions.import_segments`, such as `name` and `label`. They are stored as JSON.
+            Cutting from patients uses only `name`.
+    """
     sources = [source for source in (upload, patients, path) if source]
     if len(sources) != 1:
         raise InputError("Choose one of a file, a path or some patients.")
     if upload:
-        (received,) = uploads.receive([upload]).iterdir()
-        path = str(received)
+        folder = uploads.receive([upload])
+        (only_file,) = folder.iterdir()
+        path = str(only_file)
+    path = path.strip('"')  # "Copy as path" in Windows puts quotation marks around a path.
     options |= {"patients": [patient.pk for patient in patients]}
     with transaction.atomic():
-        row = SegmentImport.objects.create(user=user, path=path.strip('"'), uploaded=bool(upload), options=options)
+        row = SegmentImport.objects.create(user=user, path=path, uploaded=bool(upload), options=options)
         row.job = jobs.enqueue(import_task, "Reading segments", row.pk, user=user)
         row.save()
     return row
@@ -43,7 +54,7 @@ def start_import(
 
 @task(queue_name="slow")
 def import_task(job_id: int, import_id: int) -> None:
-    """Store the segments that an import asks for. An upload is deleted afterwards, whatever happens."""
+    """Store the segments that an import asks for. An upload is deleted afterwards, even if the import fails."""
     row = SegmentImport.objects.get(pk=import_id)
     path = Path(row.path).expanduser()
     patients = Patient.objects.filter(pk__in=row.options.pop("patients"))
@@ -56,10 +67,11 @@ def import_task(job_id: int, import_id: int) -> None:
                 row.segments = actions.import_segments(row.user, path, **row.options)
         except InputError as error:
             if row.uploaded:
-                raise uploads.without_folder(error, path.parent) from None
+                raise uploads.hide_folder_in_error(error, path.parent) from None
             raise
         row.save(update_fields=["segments"])
 
+    # `perform` records a failure or a cancellation instead of raising it, so the upload is deleted then too.
     jobs.perform(job_id, work)
     if row.uploaded:
         shutil.rmtree(path.parent)

@@ -22,14 +22,14 @@ def with_changes(run, time, changes):
         position = run.model.features.index(change.column)
         assert run.model.statistics.lowest[position] <= change.needed <= run.model.statistics.highest[position]
         both[1, position] = change.needed
-    return run.model.positive(both).tolist()
+    return run.model.calls_preictal(both).tolist()
 
 
 @pytest.mark.parametrize("model", ["logistic", "svm", "xgboost"])
 def test_the_smallest_changes_equal_the_stepwise_search(simulated, model):
     run, step = simulated.run(model), 0.05
     doubtful = run.inputs[np.argsort(np.abs(run.model.score(run.inputs)))[[0, 20, 60]]].astype(float)
-    expected = np.array([stepwise(run.model.positive, window, run.model.statistics, step) for window in doubtful])
+    expected = np.array([stepwise(run.model.calls_preictal, window, run.model.statistics, step) for window in doubtful])
     ours, found = flips.distances(run.model, doubtful), np.isfinite(expected)
     assert found.sum() >= 3
     assert (ours[found] <= expected[found] + 1e-3).all()
@@ -56,13 +56,13 @@ def moved(run, rows, shift, share=1):
     own = values[rows, position]
     limits = np.minimum(own, seen.lowest[position]), np.maximum(own, seen.highest[position])
     values[rows, position] = (own + share * shift.change).clip(*limits)
-    return run.model.positive(values)
+    return run.model.calls_preictal(values)
 
 
 @every_model
 def test_a_moments_shifts_do_what_they_claim(simulated, model):
     run, checked = simulated.run(model), 0
-    calls = run.model.positive(run.inputs)
+    calls = run.model.calls_preictal(run.inputs)
     for moment in moments.propose(run):
         found, rows = what_if.explain(run, moment), moment.rows(run)
         for shift in found.top:

@@ -64,6 +64,7 @@ class _Clusters:
 
     @classmethod
     def of(cls, alarm_times: Times) -> Self:
+        # Each alarm gets the number of its cluster, which rises by one after each long gap.
         cluster = np.r_[0, np.cumsum(np.diff(alarm_times) >= _CLUSTER_GAP)]
         vectors = _day_vectors(alarm_times)
         return cls(np.bincount(cluster), np.bincount(cluster, vectors.real) + 1j * np.bincount(cluster, vectors.imag))

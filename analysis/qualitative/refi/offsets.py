@@ -38,6 +38,7 @@ def positions(raw: str, counting: Counting) -> NDArray[np.int64]:
     starts_crlf = (points == ord("\r")) & (np.append(points[1:], 0) == ord("\n"))
     invisible = [point for point in np.unique(points).tolist() if not plain_text(chr(point))]
     dropped = starts_crlf | np.isin(points, invisible)
+    # A position in the plain text is the number of characters before it that were kept.
     plain_positions = np.r_[0, np.cumsum(~dropped)]
 
     vendor_widths = np.ones(len(points), dtype=np.int64)
