@@ -49,7 +49,6 @@ def test_every_command_line_runs(command, table_folder, tmp_path, monkeypatch):
 
 def test_every_command_is_listed_and_every_option_exists():
     assert [name for name in OURS if f"`{name}" not in PAGES["commands.md"]] == []
-    known = {"--deploy", "--help"} | {
-        flag for name in OURS for flag in re.findall(r"--[a-z-]+", parser(name).format_help())
-    }
+    of_other_tools = {"--deploy", "--help", "--reformat", "--write"}
+    known = of_other_tools | {flag for name in OURS for flag in re.findall(r"--[a-z-]+", parser(name).format_help())}
     assert {flag for text in PAGES.values() for flag in re.findall(r"(?<![|-])--[a-z][a-z-]*", text)} - known == set()
