@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 UNDEFINED = "undefined"
 _SMALLEST_P_VALUE = 0.001
+_RISING_ANYWAY = "no, alarms rise anyway"
+_WINNER_IN_WORDS = {"model": "The model", "circadian": "The circadian forecaster", "neither": "Neither"}
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -35,7 +37,7 @@ def verdict(score: "Score | Cohort") -> str:
     if score.above_chance:
         return "yes"
     if is_above_chance(score.p_value, score.p_value):
-        return "no, alarms rise anyway"
+        return _RISING_ANYWAY
     return "no"
 
 
@@ -70,30 +72,48 @@ def spread(cohort: "Cohort", name: str) -> str:
 def cohort_sentences(cohort: "Cohort") -> str:
     """Describe a cohort's pooled score, with one finding on each line."""
     lines = [
-        f"{cohort.predicted} of {cohort.test_seizures} seizures predicted, where chance alone gives "
-        f"{cohort.expected_by_chance:.1f} (p: {p_value(cohort.p_value)}; above chance: {verdict(cohort)}). "
-        f"False alarms: {cohort.false_alarms}.",
-        f"Sensitivity {spread(cohort, 'sensitivity')} and FPR/h {spread(cohort, 'fpr_per_hour')} (mean ± SD).",
-        f"Patients above chance: {cohort.patients_above_chance} of {cohort.patients} (p for so many: "
-        f"{p_value(cohort.p_value_of_count)}), and {cohort.patients_above_chance_holm} after Holm's adjustment.",
-        f"As a forecast: mean sensitivity {number(cohort.forecast_sensitivity_mean)}, in warning "
-        f"{percent(cohort.time_in_warning_mean)} of the time.",
+        f"The models predicted {cohort.predicted} of {cohort.test_seizures} seizures, where chance alone gives "
+        f"{cohort.expected_by_chance:.1f}. The p-value is {p_value(cohort.p_value)}. {_pooled_verdict(cohort)}",
+        f"The sensitivity is {spread(cohort, 'sensitivity')} and the FPR/h is {spread(cohort, 'fpr_per_hour')} "
+        f"(mean ± SD). The false alarms number {cohort.false_alarms} in all.",
+        f"The result is above chance for {cohort.patients_above_chance} of {_patients(cohort.patients)}, and for "
+        f"{cohort.patients_above_chance_holm} after Holm's adjustment. "
+        f"The probability of so many by luck is {p_value(cohort.p_value_of_count)}.",
+        f"As forecasts, the models have a mean sensitivity of {number(cohort.forecast_sensitivity_mean)}, "
+        f"and warn for {percent(cohort.time_in_warning_mean)} of the time.",
         _circadian_sentences(cohort.circadian),
-        "For comparison with the literature only, patients who pass the analytic random predictor: "
-        f"{cohort.patients_passing_random_predictor}; the surrogate t-test: {cohort.patients_passing_t_test}.",
+        "For comparison with the literature only, the analytic random predictor passes "
+        f"{_patients(cohort.patients_passing_random_predictor)}, "
+        f"and the surrogate t-test passes {cohort.patients_passing_t_test}.",
     ]
     return "\n".join(lines)
+
+
+def _pooled_verdict(cohort: "Cohort") -> str:
+    if cohort.above_chance:
+        return "That is above chance."
+    if verdict(cohort) == _RISING_ANYWAY:
+        return "That is not above chance, since alarms grow more frequent between seizures anyway."
+    return "That is not above chance."
 
 
 def _circadian_sentences(comparison: "CircadianComparison | None") -> str:
     if comparison is None:
         return "The circadian forecaster is undefined, since no training onsets are known."
     return (
-        f"Patients with known training onsets: {comparison.patients}. For them the model has "
-        f"{_forecaster_in_words(comparison.model)}, and the circadian forecaster "
-        f"{_forecaster_in_words(comparison.circadian)}. Better on both means: {comparison.winner}."
+        f"Training onsets are known for {_patients(comparison.patients)}. "
+        f"For them, the model {_forecaster_in_words(comparison.model)}. "
+        f"The circadian forecaster {_forecaster_in_words(comparison.circadian)}. "
+        f"{_WINNER_IN_WORDS[comparison.winner]} is better on both means."
     )
 
 
 def _forecaster_in_words(summary: "ForecasterSummary") -> str:
-    return f"{number(summary.sensitivity)} at {percent(summary.time_in_warning)} (wins on both for {summary.wins})"
+    return (
+        f"has a sensitivity of {number(summary.sensitivity)}, warns for {percent(summary.time_in_warning)} "
+        f"of the time, and is the better of the two for {_patients(summary.wins)}"
+    )
+
+
+def _patients(count: int) -> str:
+    return "1 patient" if count == 1 else f"{count} patients"
