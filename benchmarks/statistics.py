@@ -5,7 +5,6 @@ It also times the loading of the libraries that do the rest. All times are CPU t
 
 import subprocess
 import sys
-import time
 
 import numpy as np
 from scipy import stats
@@ -14,7 +13,7 @@ from statsmodels.stats.inter_rater import fleiss_kappa
 from threadpoolctl import threadpool_limits
 
 from analysis.qualitative import agreement, ratings
-from benchmarks.tools import fresh_seed, report
+from benchmarks.tools import cpu_seconds, fresh_seed, report
 
 PASSAGES = 2000
 PASSAGE_LENGTH = 300
@@ -22,16 +21,6 @@ CODES = 20
 PARTICIPANTS = 30
 EXPLANATIONS = 5
 LIBRARY_MODULES = ("scipy.stats", "statsmodels.stats.proportion", "sklearn.metrics")
-
-
-def cpu_seconds(work, repeats=3):
-    """Return the median CPU time of some calls of `work`."""
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return float(np.median(times))
 
 
 def bootstrapped_agreement(rng):
