@@ -34,8 +34,9 @@ def based_on_all(model: str, fields: str, **lookup: Any) -> str:
 @register.inclusion_tag("core/typed.html", takes_context=True)
 def what_was_typed(context: Any) -> dict[str, Any]:
     """On an error page: the texts of the form that failed, so that they can be copied."""
-    request = context.get("request")
-    posted = request.POST.lists() if request and request.user.is_authenticated else []
+    # A request can be refused before it is given a user. The context has an anonymous one even then.
+    user = context.get("user")
+    posted = context["request"].POST.lists() if user and user.is_authenticated else []
     return {
         "typed": [
             (name.replace("_", " "), value)
