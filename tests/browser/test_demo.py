@@ -33,7 +33,7 @@ def test_the_demo_builds_serves_and_is_reused(log_in, tmp_path):
         ):
             expect(page.get_by_role("row", name=claim)).to_contain_text(verdict)
         page.get_by_role("link", name="muscle artefact").click()
-        expect(page.get_by_text("Not above chance: delta power, theta power, alpha power")).to_be_visible()
+        expect(page.get_by_text("not above chance with only delta power, theta power or alpha power")).to_be_visible()
         assert {"Gamma power only", "Asleep", "Awake"} <= set(legend(page))
     finally:
         server.kill()
