@@ -69,7 +69,13 @@ def _overview() -> str:
 
 
 def _needs_database(name: str) -> bool:
-    return name in _NEEDS_DATABASE or getattr(_own_commands().get(name), "needs_database", False)
+    """Tell whether a command uses the database. Only that command is loaded, since the others would slow its start."""
+    if name in _NEEDS_DATABASE:
+        return True
+    app = management.get_commands().get(name)
+    if app is None:
+        return False
+    return getattr(management.load_command_class(app, name), "needs_database", False)
 
 
 def _prepare_for(name: str, held: ExitStack) -> None:
