@@ -166,7 +166,7 @@ def test_five_participants_who_all_prefer_one_explanation():
 def test_the_comparison_of_explanations_equals_scipys_exact_friedman_test():
     medians = np.array([[5, 3, 2], [4, 4, 1], [3, 5, 2], [4, 2, 3]], dtype=float)
     exact = stats.permutation_test(
-        medians.T,
+        tuple(medians.T),
         lambda *samples: stats.friedmanchisquare(*samples).statistic,
         permutation_type="samples",
         alternative="greater",
